@@ -1,0 +1,1 @@
+"""Sayso: a terminal assistant that you talk to."""

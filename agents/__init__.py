@@ -1,0 +1,1 @@
+"""Roles, planning, model clients and the engine that runs a turn."""

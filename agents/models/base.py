@@ -1,0 +1,59 @@
+"""What the rest of Sayso knows about a language model and its server."""
+
+from collections.abc import AsyncGenerator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, Protocol
+
+from ...core.events import ModelEntry, Tokens
+
+
+class Turn(NamedTuple):
+    """One message of a prompt."""
+
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    # As the user gave it.
+    name: str
+    # The tokens that one call may use, prompt and reply together.
+    context: int
+    # Whether it is large enough to be trusted with choosing among all the tools.
+    capable: bool
+    thinks: bool = False
+    # Where the conversation goes, when it leaves this machine.
+    offsite: str | None = None
+
+
+@dataclass(frozen=True)
+class Call:
+    prompt: Sequence[Turn]
+    max_tokens: int
+    schema: dict[str, Any] | None = None
+    # The reply's first characters, which the stream does not repeat. Not every server can honour it.
+    opening: str = ""
+    stop: tuple[str, ...] = ()
+    think: bool = False
+    temperature: float = 0
+
+
+@dataclass(frozen=True)
+class Chunk:
+    text: str = ""
+    thinking: str = ""
+    # Set on the last chunk only.
+    tokens: Tokens | None = None
+    # Whether the reply ended because it reached `max_tokens`.
+    cut_off: bool = False
+
+
+class ModelServer(Protocol):
+    async def describe(self, name: str) -> ModelInfo: ...
+
+    async def models(self) -> list[ModelEntry]: ...
+
+    def stream(self, model: ModelInfo, call: Call) -> AsyncGenerator[Chunk]: ...
+
+    async def close(self) -> None: ...

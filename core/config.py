@@ -1,0 +1,89 @@
+"""Reading and changing config.toml."""
+
+import difflib
+import json
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_settings import EnvSettingsSource, SettingsError
+
+from . import folders
+from .errors import SaysoError
+from .settings import Settings
+
+
+def config_file() -> Path:
+    return folders.config() / "config.toml"
+
+
+def load_settings(**flags: Any) -> Settings:
+    """The settings in force. A flag that is None was not given."""
+    return _settings(_read(), {name: value for name, value in flags.items() if value is not None})
+
+
+def save_setting(name: str, value: Any) -> None:
+    """Change one setting in config.toml, keeping the user's comments. A wrong value is refused unsaved."""
+    import tomlkit
+    from filelock import FileLock
+
+    path = config_file()
+    with FileLock(path.with_suffix(".lock")):
+        text = _read() or _commented_defaults()
+        _settings(text, {name: value})
+        document = tomlkit.parse(text)
+        document[name] = value
+        target = path.resolve()
+        draft = target.with_suffix(".draft")
+        draft.touch(mode=0o600)
+        draft.write_text(document.as_string(), encoding="utf-8")
+        os.replace(draft, target)
+
+
+def _read() -> str:
+    try:
+        return config_file().read_text(encoding="utf-8-sig")
+    except FileNotFoundError:
+        return ""
+    except (OSError, UnicodeDecodeError) as error:
+        raise SaysoError(f"Cannot read {config_file()}: {error}.", "Save it as UTF-8 text.") from error
+
+
+def _settings(text: str, flags: dict[str, Any]) -> Settings:
+    try:
+        stored = tomllib.loads(text)
+        variables = EnvSettingsSource(Settings)()
+    except tomllib.TOMLDecodeError as error:
+        raise SaysoError(f"{config_file()}: {error}.", "Mend that line.") from error
+    except SettingsError as error:
+        raise SaysoError(f"A SAYSO_ variable is wrong: {error}.", "Lists and tables are given as JSON.") from error
+    try:
+        return Settings(**(stored | variables | flags))
+    except ValidationError as error:
+        mistake = error.errors()[0]
+        name = str(mistake["loc"][0])
+        if name in flags:
+            place = name
+        elif name in variables:
+            place = f"SAYSO_{name.upper()}"
+        else:
+            place = f"{config_file()}, line {_line_of(name, text)}"
+        if name in Settings.model_fields:
+            key = ".".join(map(str, mistake["loc"]))
+            raise SaysoError(f"{place}: {key} is wrong.", f"{mistake['msg']}.") from error
+        nearest = difflib.get_close_matches(name, Settings.model_fields, n=1, cutoff=0)[0]
+        raise SaysoError(f"{place}: there is no setting {name}.", f"Did you mean {nearest}?") from error
+
+
+def _line_of(name: str, text: str) -> int:
+    found = re.search(rf"""^[ \t\["']*{re.escape(name)}\b""", text, re.MULTILINE)
+    return text.count("\n", 0, found.start()) + 1 if found else 1
+
+
+def _commented_defaults() -> str:
+    # The defaults are all values that JSON and TOML spell alike.
+    fields = Settings.model_fields.items()
+    return "".join(f"# {field.description}\n# {name} = {json.dumps(field.default)}\n\n" for name, field in fields)

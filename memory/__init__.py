@@ -1,0 +1,1 @@
+"""Conversations, facts and the index over them."""

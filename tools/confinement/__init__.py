@@ -1,0 +1,1 @@
+"""Running a command so that it can do no harm outside the workspace."""

@@ -1,0 +1,1 @@
+"""Recording changes and taking them back."""

@@ -1,0 +1,1 @@
+"""The full-screen app. It sends commands and draws events."""
