@@ -4,7 +4,13 @@ from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol
 
-from ...core.events import ModelEntry, Tokens
+from ...core.errors import SaysoError
+from ...core.events import Emit, ModelEntry, Tokens
+
+
+class MissingModelError(SaysoError):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"The model {name} is not installed.", f"Get it with /model or `sayso setup --model {name}`.")
 
 
 class Turn(NamedTuple):
@@ -53,6 +59,8 @@ class ModelServer(Protocol):
     async def describe(self, name: str) -> ModelInfo: ...
 
     async def models(self) -> list[ModelEntry]: ...
+
+    async def download(self, name: str, emit: Emit) -> None: ...
 
     def stream(self, model: ModelInfo, call: Call) -> AsyncGenerator[Chunk]: ...
 
