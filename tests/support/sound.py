@@ -1,0 +1,83 @@
+"""A private PulseAudio with a virtual microphone and a virtual speaker.
+
+with VirtualSound() as sound:
+    ...start Sayso with sound.env in its environment...
+    sound.say(synthesize("hello"))
+"""
+
+import contextlib
+import os
+import subprocess
+import tempfile
+import threading
+from pathlib import Path
+
+from support.waiting import wait_until
+
+FORMAT = ["--raw", "--format=s16le", "--rate=16000", "--channels=1", "--latency-msec=20"]
+# For a process that must find no sound system.
+NO_SOUND = {"PULSE_SERVER": "unix:/dev/null"}
+
+
+class VirtualSound:
+    def __enter__(self):
+        with contextlib.ExitStack() as stack:
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="pulse", dir="/tmp")))
+            self.env = {"PULSE_SERVER": f"unix:{folder}/socket"}
+            script = [
+                f"load-module module-native-protocol-unix socket={folder}/socket auth-anonymous=1",
+                "load-module module-null-sink sink_name=microphone rate=48000 channels=2 norewinds=1",
+                "load-module module-null-sink sink_name=speaker rate=48000 channels=2 norewinds=1",
+                "set-default-source microphone.monitor",
+                "set-default-sink speaker",
+            ]
+            (folder / "script").write_text("\n".join(script))
+            self._server = subprocess.Popen(
+                ["pulseaudio", "-n", "-F", folder / "script", "--exit-idle-time=-1", "--use-pid-file=no"],
+                env={"PATH": os.environ["PATH"], "HOME": str(folder), "XDG_RUNTIME_DIR": str(folder)},
+                stderr=subprocess.DEVNULL,
+            )
+            stack.callback(self.unplug)
+            wait_until(lambda: self._pactl("get-default-sink").strip() == "speaker", "PulseAudio to start")
+            self._cleanup = stack.pop_all()
+        return self
+
+    def __exit__(self, *_):
+        self._cleanup.close()
+
+    def unplug(self):
+        self._server.terminate()
+        self._server.wait()
+
+    def say(self, pcm):
+        """Speak 16 kHz mono s16le into the microphone. Returns when it has been said."""
+        subprocess.run(["pacat", "--device=microphone", *FORMAT], input=pcm, env=os.environ | self.env, check=True)
+
+    def microphone_is_open(self):
+        microphone = self._pactl("list", "short", "sources").split()[0]
+        return any(
+            line.split()[1] == microphone for line in self._pactl("list", "short", "source-outputs").splitlines()
+        )
+
+    @contextlib.contextmanager
+    def listen(self):
+        """A bytearray that grows with what the speaker plays, silence included, as 16 kHz mono s16le."""
+        heard = bytearray()
+        command = ["parec", "--device=speaker.monitor", *FORMAT]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | self.env) as recorder:
+
+            def collect():
+                while chunk := recorder.stdout.read(320):
+                    heard.extend(chunk)
+
+            collector = threading.Thread(target=collect)
+            collector.start()
+            try:
+                wait_until(lambda: heard, "the speaker's recording to start")
+                yield heard
+            finally:
+                recorder.terminate()
+                collector.join()
+
+    def _pactl(self, *arguments):
+        return subprocess.run(["pactl", *arguments], env=os.environ | self.env, capture_output=True, text=True).stdout

@@ -1,0 +1,18 @@
+"""Waiting for something to become true, instead of sleeping for a guessed time."""
+
+import asyncio
+import time
+
+
+def wait_until(condition, what, timeout=30):
+    deadline = time.monotonic() + timeout
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"Gave up waiting for {what}"
+        time.sleep(0.02)
+    return result
+
+
+async def eventually(condition, timeout=30):
+    async with asyncio.timeout(timeout):
+        while not condition():
+            await asyncio.sleep(0.005)
