@@ -1,0 +1,71 @@
+"""Bubblewrap, on Linux: the whole disk read-only, with other mounts laid over it."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from .policy import Policy, anchors, is_within
+from .programs import script
+from .restrict import SOCKET_ABI
+
+_TMP, _RUN = Path("/tmp"), Path("/run")
+_ISOLATION = ("--unshare-all", "--die-with-parent", "--cap-drop", "ALL")
+
+
+@dataclass(frozen=True)
+class Bubblewrap:
+    program: str
+    # The kernel's Landlock version, or 0.
+    abi: int
+    name = "bubblewrap"
+    confines = True
+
+    def gaps(self, root: Path) -> list[str]:
+        return []
+
+    def temporary(self, policy: Policy) -> Path:
+        return policy.temporary if is_within(_TMP, policy.writable) else _TMP
+
+    def wrap(self, policy: Policy) -> list[str]:
+        # For each place, how it is mounted. Later lines win.
+        mounts = {Path("/"): ("--ro-bind", "/"), _RUN: ("--tmpfs",)}
+        mounts |= {path: ("--ro-bind-try", str(path)) for path in policy.needed if is_within(path, [_RUN])}
+        if self.temporary(policy) == _TMP:
+            mounts[_TMP] = ("--bind", str(policy.temporary))
+            mounts |= {path: ("--ro-bind", str(path)) for path in _kept_in_tmp(policy)}
+        else:
+            mounts[policy.temporary] = ("--bind", str(policy.temporary))
+        mounts |= {path: ("--bind", str(path)) for path in (*policy.writable, *anchors(policy), policy.cache)}
+        mounts |= {Path("/dev"): ("--dev",), Path("/proc"): ("--proc",), Path("/sys"): ("--ro-bind-try", "/sys")}
+
+        hidden = [path for path in policy.hidden if os.path.exists(path)]
+        for path in filter(os.path.exists, (*policy.startup, *policy.pinned, *policy.repositories)):
+            if not is_within(path, hidden):
+                mounts[path] = ("--ro-bind", str(path))
+        # A read-only mount does not stop connect(). Newer kernels can; on others each socket is covered.
+        guarded = self.abi >= SOCKET_ABI
+        for path in sorted({*hidden, *([] if guarded else _sockets())}):
+            nearest = next(place for place in (path, *path.parents) if place in mounts)
+            if mounts[nearest][-1] == str(nearest):
+                mounts[path] = ("--tmpfs",) if path.is_dir() else ("--ro-bind", os.devnull)
+
+        words = [word for path in sorted(mounts) for word in (*mounts[path], str(path))]
+        words += [word for path, how in mounts.items() if how == ("--tmpfs",) for word in ("--remount-ro", str(path))]
+        inner = [*script("restrict.py"), str(self.abi), "--"] if guarded else []
+        return [self.program, *_ISOLATION, *words, "--", *inner]
+
+
+def _kept_in_tmp(policy: Policy) -> set[Path]:
+    """The folders of the real /tmp that show through the private one, such as the one that holds the workspace."""
+    kept = {Path(*path.parts[:3]) for path in policy.needed if _TMP in path.parents and os.path.isdir(path)}
+    for path in kept:
+        # An earlier command may have left a link where bubblewrap is about to mount.
+        if (mount_point := policy.temporary / path.name).is_symlink() or mount_point.is_file():
+            mount_point.unlink()
+    return kept
+
+
+def _sockets() -> list[Path]:
+    rows = [line.split(maxsplit=7) for line in Path("/proc/net/unix").read_bytes().splitlines()]
+    named = {os.fsdecode(row[7]) for row in rows if len(row) == 8 and row[7].startswith(b"/")}
+    return [path for name in named if os.path.exists(name) and (path := Path(name).resolve()).is_socket()]
