@@ -1,0 +1,127 @@
+"""Which microphone and speaker to use: those of the newest `sayso ssh` connection, else this machine's."""
+
+import asyncio
+import contextlib
+import getpass
+import os
+from collections.abc import AsyncGenerator
+from pathlib import Path
+
+from ..core import folders
+from ..core.errors import SaysoError
+from ..core.settings import Settings
+from .link.device import AudioDevice
+from .link.remote import LINKS, REFUSED, REFUSED_VARIABLE
+from .link.station import Station
+
+__all__ = ["AudioDevice", "Devices"]
+
+WATCH_S = 0.5
+
+
+class Devices:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._links: dict[Path, AudioDevice] = {}
+        self._station: Station | None = None
+        self._own: AudioDevice | None = None
+        self._starting = asyncio.Lock()
+
+    async def current(self) -> AudioDevice:
+        """The device to record from. The error says how to get one."""
+        if link := await self._newest_link():
+            return _compatible(link)
+        # A microphone may have been plugged in since the last look.
+        own = await self._local(restart=self._own is not None and not _hears(self._own))
+        if not _hears(own):
+            raise _no_microphone(own)
+        return own
+
+    async def speaker(self) -> AudioDevice:
+        """The device to play on, which need not have a microphone."""
+        link = await self._newest_link()
+        return _compatible(link) if link else await self._local(restart=self._own is not None and self._own.closed)
+
+    async def watch(self) -> AsyncGenerator[str | None]:
+        """The current microphone's name, now and whenever it changes. None means that there is none."""
+        last: str | None = ""
+        while True:
+            name = None
+            with contextlib.suppress(SaysoError):
+                device = await self._newest_link() or await self._local(restart=False)
+                name = device.name if _hears(device) else None
+            if name != last:
+                yield (last := name)
+            await asyncio.sleep(WATCH_S)
+
+    def inputs(self) -> list[str]:
+        """This machine's microphones, as last seen."""
+        return self._own.inputs if self._own else []
+
+    async def close(self) -> None:
+        while self._links:
+            await self._links.popitem()[1].close()
+        await self._close_local()
+
+    async def _newest_link(self) -> AudioDevice | None:
+        made: dict[Path, int] = {}
+        for socket in folders.sockets().glob(LINKS):
+            with contextlib.suppress(FileNotFoundError):
+                made[socket] = socket.stat().st_mtime_ns
+        for socket, link in list(self._links.items()):
+            if link.closed:
+                del self._links[socket]
+                if link.stale:
+                    socket.unlink(missing_ok=True)
+                    made.pop(socket, None)
+        for socket in made.keys() - self._links.keys():
+            self._links[socket] = AudioDevice(socket, remote=True)
+        for link in [self._links[socket] for socket in sorted(made, key=made.__getitem__, reverse=True)]:
+            if await link.answers():
+                return link
+        return None
+
+    async def _local(self, *, restart: bool) -> AudioDevice:
+        async with self._starting:
+            if restart or (self._station and self._station.microphone != self._settings.microphone):
+                await self._close_local()
+            if self._own is None:
+                self._station = Station(self._settings.microphone, lent=False)
+                self._own = AudioDevice(self._station.socket, remote=False)
+            await self._own.answers()
+            return self._own
+
+    async def _close_local(self) -> None:
+        own, station, self._own, self._station = self._own, self._station, None, None
+        if own and station:
+            await own.close()
+            await asyncio.to_thread(station.close)
+
+
+def _hears(device: AudioDevice) -> bool:
+    return bool(device.name) and not device.closed and device.trouble is None
+
+
+def _compatible(link: AudioDevice) -> AudioDevice:
+    if link.trouble and not link.compatible:
+        raise link.trouble
+    return link
+
+
+def _no_microphone(own: AudioDevice) -> SaysoError:
+    if REFUSED_VARIABLE in os.environ:
+        return SaysoError(REFUSED, "Its administrator can set AllowStreamLocalForwarding and AllowTcpForwarding.")
+    if not own.inputs and (command := _command_for_this_server()):
+        return SaysoError("There is no microphone here.", f"To talk, connect from your laptop with: {command}")
+    return own.trouble or SaysoError("The sound system did not answer.", "Try again, or run `sayso doctor`.")
+
+
+def _command_for_this_server() -> str | None:
+    match os.environ.get("SSH_CONNECTION", "").split():
+        case [_, _, address, port]:
+            options = "" if port == "22" else f"-p {port} "
+        case _ if "SSH_TTY" in os.environ:
+            options, address = "", os.uname().nodename
+        case _:
+            return None
+    return f"sayso ssh {options}{getpass.getuser()}@{address}" + (" -- tmux attach" if "TMUX" in os.environ else "")
