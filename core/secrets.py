@@ -20,6 +20,7 @@ _KEYS = re.compile(
 )
 _PASSWORD = r"pass(?:word|wd|phrase|code)"
 _KEY = r"(?:api|access|secret|private)[ _-]?key"
+_ASSIGNED = r"""["']?[ \t]{0,8}[=:][ \t]{0,8}"""
 _VALUE = r"""(?:"[^"\n]{1,200}"|'[^'\n]{1,200}'|[!#-&*-+\--:<-~]{1,500}(?<![.?]))"""
 # In each of these the first group stays and the rest is masked.
 _LABELLED = [
@@ -28,8 +29,8 @@ _LABELLED = [
         r"(://[^\s/:@]{0,100}:)[^\s/@]{1,200}(?=@)",
         r"(\bbearer |\bauthorization: basic )[\w.~+/=-]{16,}",
         # Code, such as `password = ask()` or `password: str`, is left alone.
-        rf"""((?:{_PASSWORD}|{_KEY})["']?[ \t]{{0,8}}[=:][ \t]{{0,8}})(?![=$]|[\w.]+[(\[]|(?:str|none|null)\b){_VALUE}""",
-        rf"""((?:secret|token)["']?[ \t]{{0,8}}[=:][ \t]{{0,8}})(?![\w.]+[(\[])(?=\S{{8}})(?=\S{{0,40}}\d){_VALUE}""",
+        rf"""((?:{_PASSWORD}|{_KEY}){_ASSIGNED})(?![=$]|[\w.]+[(\[]|(?:str|none|null)\b){_VALUE}""",
+        rf"""((?:secret|token){_ASSIGNED})(?![\w.]+[(\[])(?=\S{{8}})(?=\S{{0,40}}\d){_VALUE}""",
         rf"(--{_PASSWORD} ){_VALUE}",
         rf"(\b(?:{_PASSWORD}|{_KEY}|(?-i:PIN))(?: (?:for|to|of|on|at)(?: \S{{1,40}}){{1,4}}?)? (?:is|was|to)(?: now)?:? )"
         r"(?!(?:an?|the|my|in|on|at|not|now|too|so|for|to|be|very|still|wrong|required|incorrect|invalid|missing"

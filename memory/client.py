@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import math
 import os
 import subprocess
 import sys
@@ -21,7 +22,7 @@ from ..core.errors import SaysoError
 from ..core.events import Emit, Progress
 from ..core.settings import Settings
 from .database import database_file
-from .wire import LONGEST_LINE, Setup, Vectors, line, pack, socket_path, unpack
+from .wire import LONGEST_LINE, LONGEST_TEXT, Setup, Vectors, line, pack, socket_path, unpack
 
 log = logging.getLogger(__name__)
 
@@ -31,8 +32,6 @@ RETRY_S = 5
 # A turn goes on with keywords alone rather than wait longer for Chroma.
 NEAREST_S = 1
 TEXTS_AT_ONCE = 64
-# The model reads only the start of a text, but its tokenizer would read it all.
-LONGEST_TEXT = 2000
 
 
 def model_folder(name: str) -> Path | None:
@@ -47,7 +46,8 @@ class HelperClient:
         self._joined: tuple[asyncio.StreamReader, asyncio.StreamWriter, tuple[str, str]] | None = None
         self._joining: asyncio.Task[None] | None = None
         self._holding: asyncio.Task[None] | None = None
-        self._retry_at = 0.0
+        self._last: tuple[str, Vectors] | None = None
+        self._retry_at = math.inf
         self.pid: int | None = None
         # Why the helper is down.
         self.problem = ""
@@ -71,6 +71,16 @@ class HelperClient:
         return False
 
     async def embed(self, texts: Sequence[str]) -> Vectors | None:
+        if len(texts) != 1:
+            return await self._embed(texts)
+        # The planner and recall each embed the same request.
+        if self.is_up() and self._last and self._last[0] == texts[0]:
+            return self._last[1].copy()
+        if (vectors := await self._embed(texts)) is not None:
+            self._last = texts[0], vectors.copy()
+        return vectors
+
+    async def _embed(self, texts: Sequence[str]) -> Vectors | None:
         # Texts of like length share a batch, which saves padding.
         order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
         packed: list[str] = []
@@ -84,13 +94,17 @@ class HelperClient:
     async def nearest(self, vector: Vectors, count: int) -> list[int]:
         return await self._try(NEAREST_S, ask="nearest", vector=pack(vector[None]), count=count) or []
 
+    async def advance(self) -> int | None:
+        """Index a little now, even during a turn, and say how much is left."""
+        return await self._try(START_S, ask="advance")
+
     async def finish_indexing(self, emit: Emit) -> None:
         """Return once everything is in Chroma. A damaged index, or a crash, costs one more try."""
         label, total, failures = "Indexing memories", 0, 0
         try:
             while failures < 3:
                 await self.start()
-                backlog = await self._try(START_S, ask="advance")
+                backlog = await self.advance()
                 if backlog == 0:
                     return
                 if backlog is None:
@@ -110,7 +124,7 @@ class HelperClient:
         self._holding = asyncio.create_task(self._hold()) if on and self._joined else None
 
     async def close(self) -> None:
-        self._retry_at = float("inf")
+        self._retry_at = math.inf
         tasks = [task for task in (self._joining, self._holding) if task]
         for task in tasks:
             task.cancel()
@@ -129,6 +143,7 @@ class HelperClient:
                 raise SaysoError(f"The embedding model {model} is not here.", "Run `sayso setup`.")
             async with asyncio.timeout(START_S):
                 self._joined = (*await self._find(Setup(self._database, model, str(folder), server)), wanted)
+            self._last, self.problem = None, ""
         except (SaysoError, OSError) as error:
             self._note(error)
             self._retry_at = time.monotonic() + RETRY_S
@@ -145,7 +160,7 @@ class HelperClient:
             if process is None or process.returncode is not None:
                 launches += process is None or process.returncode != 0
                 if launches > 3:
-                    raise SaysoError("The memory helper keeps stopping.", "Run `sayso doctor`.")
+                    raise SaysoError("The memory helper keeps stopping.", "Install Sayso again.")
                 process = _launch(setup)
             await asyncio.sleep(0.05)
 

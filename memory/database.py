@@ -12,6 +12,7 @@ from filelock import FileLock
 
 from ..core import folders
 from ..core.errors import SaysoError
+from ..core.settings import Settings
 
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 # Matches a parameter made by `listed`, however long the list is.
@@ -80,7 +81,9 @@ class Database:
     def _connect(self) -> sqlite3.Connection:
         if self._path and not self._path.exists():
             self._path.touch(mode=0o600)
-        connection = sqlite3.connect(self._path or ":memory:", timeout=20, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(
+            self._path or ":memory:", timeout=20, isolation_level=None, check_same_thread=False
+        )
         try:
             if self._path is None:
                 _migrate(connection)
@@ -101,6 +104,11 @@ class Database:
             damaged = getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
             advice = "Restore it from a backup, or move it away." if damaged else "Check that its disk has room."
             raise SaysoError(f"Cannot use {self._path}: {error}.", advice) from error
+
+
+def open_database(settings: Settings) -> Database:
+    """Private mode reads what is there, and does not so much as create the file."""
+    return Database(None if settings.private and not database_file().exists() else database_file())
 
 
 def _version(connection: sqlite3.Connection) -> int:

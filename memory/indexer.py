@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from ..core.errors import SaysoError
 from .database import IN_LIST, Database, listed
+from .transcript import without_reply
 from .vectors import load_vectors, save_vector
-from .wire import Setup, Vectors
+from .wire import LONGEST_TEXT, Setup, Vectors
 
 if TYPE_CHECKING:
     from .chroma import Chroma
@@ -58,7 +59,7 @@ class Indexer:
             listed(batch),
             EMBED_AT_ONCE,
         ):
-            vectors = self._encode([text for _, text in unembedded])
+            vectors = self._encode([without_reply(text)[:LONGEST_TEXT] for _, text in unembedded])
             with database.transaction():
                 for (id, text), vector in zip(unembedded, vectors, strict=True):
                     save_vector(database, id, text, vector)

@@ -14,6 +14,8 @@ from ..core import folders
 
 Vectors = NDArray[np.float32]
 LONGEST_LINE = 16_000_000
+# The model reads only the start of a text, but its tokenizer would read it all.
+LONGEST_TEXT = 2000
 
 
 class Setup(NamedTuple):

@@ -45,9 +45,14 @@ def is_exact(term: str) -> bool:
     return bool(_EXACT.search(term))
 
 
+def has_name(term: str, text: str) -> bool:
+    """Whether the exact term is in the text, and not merely as part of a longer name."""
+    return bool(re.search(rf"(?<![\w.-]){re.escape(term)}(?![-.]?\w)", folded(text), re.ASCII))
+
+
 def phrase(term: str) -> str:
-    """The term as an FTS5 query. Terms hold no quotation marks."""
-    return f'"{indexed(term)}"'
+    """The term as an FTS5 query, in which nothing is an operator."""
+    return '"' + re.sub('["\0\ud800-\udfff]', " ", indexed(term)) + '"'
 
 
 def share_of(wanted: list[str], text: str) -> float:

@@ -1,0 +1,139 @@
+"""Forgetting: choosing what is meant, and removing it from everything that repeats it."""
+
+import json
+import re
+
+from ..core.events import MemoryEntry, TurnStarted
+from ..core.text import is_chinese
+from .database import IN_LIST, Database, listed
+from .recording import map_strings
+from .search import Hit
+from .store import Store
+from .transcript import request_of, without_reply
+from .words import folded, is_exact, share_of, terms
+
+FORGOTTEN = "[forgotten]"
+# The share of a memory's terms that makes a line a repetition of it.
+REPEATS = 0.75
+# Events are made of these, besides text.
+_STRUCTURE = {"type", "id", "step", "tool", "status", "level", "role", "preview_kind"}
+_CODE = re.compile(r"(?!(?:19|20)\d\d$)(?=.*\d).{4,}")
+
+
+def meant(about: str, hits: list[Hit]) -> list[int]:
+    """Every memory that has all the words, or else the one that clearly means the same. Facts before turns."""
+    wanted = terms(about)
+    facts = [hit for hit in hits if hit.kind != "turn"]
+    names = [term for term in wanted if is_exact(term) or re.search(rf"\b{re.escape(term.title())}\b", about, re.ASCII)]
+
+    def means_the_same(hit: Hit) -> bool:
+        if is_chinese(about) != is_chinese(hit.text):
+            close = (hit.similarity or 0) >= 0.6
+        else:
+            share = share_of(wanted, hit.text)
+            close = share > 0.7 or (share != 0.5 and (hit.similarity or 0) >= 0.75)
+        return close and all(share_of([name], hit.text) for name in names if name.isascii())
+
+    return (
+        [hit.id for hit in facts if folded(hit.text) == folded(about)]
+        or [hit.id for hit in facts if share_of(wanted, hit.text) == 1]
+        or [hit.id for hit in facts[:1] if means_the_same(hit)]
+        or [hit.id for hit in hits if share_of(wanted, request_of(hit.text)) == 1]
+    )
+
+
+class Trace:
+    """What gives a forgotten memory away in other text."""
+
+    def __init__(self, memory: MemoryEntry) -> None:
+        self._text = folded(request_of(memory.text)).strip(" .。!！")
+        found = terms(self._text)[:40]
+        # A word or two are no sign of it: they must come as it had them.
+        self._terms = found if len(found) > 2 else []
+        self._codes = [term for term in found if _CODE.match(term)]
+
+    def condition(self, column: str) -> tuple[str, list[str]]:
+        """SQL that is true of every text that `removed_from` would change, and of few others."""
+        found = f"(instr(lower({column}), ?) > 0)"
+        # SQLite folds only ASCII, and JSON escapes some of it.
+        whole = [max(re.findall(r"[a-z0-9]+|[^\x00-\u2e7f]+", self._text), key=len, default="")]
+        count = " + ".join([found] * len(self._terms)) or "0"
+        needed = max(
+            1,
+            int(len(self._terms) * REPEATS) - sum(term != term.upper() and not term.isascii() for term in self._terms),
+        )
+        return f"{count} >= {needed}" + f" OR {found}" * (len(self._codes) + 1), [*self._terms, *self._codes, *whole]
+
+    def removed_from(self, text: str) -> str:
+        text = "\n".join(FORGOTTEN if self._is_in(line) else line for line in text.split("\n"))
+        for code in self._codes:
+            text = re.sub(rf"(?<![^\W_]){re.escape(code)}(?![^\W_])", FORGOTTEN, text, flags=re.IGNORECASE | re.ASCII)
+        return text
+
+    def _is_in(self, line: str) -> bool:
+        return share_of([self._text], line) == 1 or share_of(self._terms, line) >= REPEATS
+
+
+def forget(database: Database, memories: list[MemoryEntry], running_turn: int | None = None) -> None:
+    ids = listed(memory.id for memory in memories)
+    with database.transaction():
+        said = database.column(f"SELECT turn FROM memories WHERE id {IN_LIST} AND turn NOT NULL", ids)
+        # A reply may give it away in other words, or in another language.
+        for turn in drop_replies_from_memories(database, [memory.id for memory in memories]):
+            database.rows(
+                "UPDATE events SET json = json_set(json, '$.delta', ?) WHERE turn = ? AND type = 'text'",
+                FORGOTTEN,
+                turn,
+            )
+        Store(database).delete(memory.id for memory in memories)
+        for turn in [*said, running_turn]:
+            _blank(database, turn)
+        for memory in memories:
+            _remove_everywhere(database, Trace(memory))
+    database.erase_deleted()
+
+
+def drop_replies_from_memories(database: Database, recalled: list[int]) -> list[int]:
+    """The turns that recalled these memories. What they replied is no longer remembered."""
+    turns = database.column(f"SELECT turn FROM recalls WHERE memory {IN_LIST}", listed(recalled))
+    store = Store(database)
+    for entry in store.where(f"+kind = 'turn' AND turn {IN_LIST}", listed(turns)):
+        store.rewrite(entry.id, without_reply(entry.text))
+    return turns
+
+
+def delete_conversation(database: Database, id: int) -> None:
+    """Its turns are no longer recalled. Facts that were told in it stay."""
+    with database.transaction():
+        turns = "SELECT id FROM turns WHERE conversation = ?"
+        database.rows(f"DELETE FROM memories WHERE +kind = 'turn' AND turn IN ({turns})", id)
+        database.rows("DELETE FROM conversations WHERE id = ?", id)
+    database.erase_deleted()
+
+
+def _blank(database: Database, turn: int | None) -> None:
+    for (role,) in database.rows("UPDATE turns SET text = ? WHERE id = ? RETURNING role", FORGOTTEN, turn):
+        database.rows("DELETE FROM memories WHERE turn = ? AND +kind = 'turn'", turn)
+        database.rows("DELETE FROM recalls WHERE turn = ?", turn)
+        database.rows("DELETE FROM events WHERE turn = ? AND type NOT IN ('turn_started', 'turn_ended')", turn)
+        started = TurnStarted(text=FORGOTTEN, role=role).model_dump_json()
+        database.rows("UPDATE events SET json = ? WHERE turn = ? AND type = 'turn_started'", started, turn)
+
+
+def _remove_everywhere(database: Database, trace: Trace) -> None:
+    def suspects(table: str, column: str, among: str = "1") -> list[tuple[int, str]]:
+        condition, parameters = trace.condition(column)
+        return database.rows(f"SELECT id, {column} FROM {table} WHERE {among} AND ({condition})", *parameters)
+
+    store = Store(database)
+    for id, text in suspects("memories", "text", "kind = 'turn'"):
+        if (rest := trace.removed_from(text)).startswith(FORGOTTEN):
+            store.delete([id])
+        elif rest != text:
+            store.rewrite(id, rest)
+    for table, column in (("turns", "text"), ("conversations", "summary")):
+        for id, text in suspects(table, column):
+            database.rows(f"UPDATE {table} SET {column} = ? WHERE id = ?", trace.removed_from(text), id)
+    for id, text in suspects("events", "json"):
+        event = map_strings(json.loads(text), trace.removed_from, _STRUCTURE)
+        database.rows("UPDATE events SET json = ? WHERE id = ?", json.dumps(event, ensure_ascii=False), id)
