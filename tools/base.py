@@ -1,6 +1,8 @@
 """What a tool is. Preparing changes nothing; only the gate performs."""
 
+import asyncio
 import inspect
+import threading
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +11,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, create_model
 
 from ..core.settings import Settings
+
+Changes = tuple[Path, ...] | Literal["workspace"]
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class Terms:
     show: Callable[[str], None]
     deadline_s: float
     unconfined: bool = False
+    # Set when work in a thread should give up.
+    stop: threading.Event = field(default_factory=threading.Event)
 
 
 @dataclass(frozen=True)
@@ -50,7 +56,7 @@ class Action:
     perform: Callable[[Terms], Awaitable[Result]]
     notes: tuple[str, ...] = ()
     # What undo must record first: these paths, or everything in the workspace.
-    changes: tuple[Path, ...] | Literal["workspace"] = ()
+    changes: Changes = ()
     # The state that the preview was made from. If it differs on approval, the gate asks again.
     basis: object = None
     # The name of the argument that the user may edit on the card.
@@ -99,3 +105,18 @@ def tool(*, changes: bool) -> Callable[[Callable[..., Action]], Tool]:
         )
 
     return build
+
+
+def threaded(work: Callable[[Terms], Result]) -> Callable[[Terms], Awaitable[Result]]:
+    """An action's `perform`, made of blocking work."""
+
+    async def perform(terms: Terms) -> Result:
+        working = asyncio.ensure_future(asyncio.to_thread(work, terms))
+        try:
+            return await asyncio.shield(working)
+        finally:
+            # A thread cannot be cancelled, and undo must see everything that it did.
+            terms.stop.set()
+            await asyncio.gather(working, return_exceptions=True)
+
+    return perform

@@ -1,0 +1,77 @@
+"""Carries a reversal out."""
+
+import errno
+import stat
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from ...core.errors import SaysoError
+from ..disk import replacing
+from .changes import same_content
+from .reversal import Reversal, Step
+
+
+def restore(root: Path, reversal: Reversal, copy: Callable[[str], bytes], stop: threading.Event) -> list[str]:
+    """Returns the new folders that stay, because of files that the action did not put there."""
+
+    def place(path: str) -> Path:
+        if stop.is_set():
+            raise InterruptedError
+        target = root / path
+        if target.parent.resolve() != target.parent:
+            raise SaysoError(f"A folder above {path} has become a link.", "Ask to undo again.")
+        return target
+
+    steps = reversal.steps
+    for step in steps:
+        if step.now and step.now.is_folder and ~step.now.mode & stat.S_IRWXU and place(step.path).is_dir():
+            place(step.path).chmod(stat.S_IMODE(step.now.mode) | stat.S_IRWXU)
+    for now, was in reversal.moves.items():
+        place(was).parent.mkdir(parents=True, exist_ok=True)
+        place(now).rename(place(was))
+    # What is new goes first, which also makes room on a full disk.
+    staying = [step.path for step in reversed(steps) if step.now and not _clear(place(step.path), step)]
+    for step in steps:
+        if step.wanted:
+            _put_back(place(step.path), step, copy)
+    # A folder may be read-only, so it gets its mode once it is filled.
+    for step in reversed(steps):
+        if step.wanted and step.wanted.is_folder:
+            place(step.path).chmod(stat.S_IMODE(step.wanted.mode))
+    return staying
+
+
+def _clear(target: Path, step: Step) -> bool:
+    """Remove what is there, unless it can be changed in place. False if it has to stay."""
+    now, wanted = step.now, step.wanted
+    if now is None or same_content(now, wanted) or (now.is_file and wanted and wanted.is_file):
+        return True
+    try:
+        if now.is_folder:
+            target.rmdir()
+        else:
+            target.unlink(missing_ok=True)
+    except FileNotFoundError:
+        pass
+    except OSError as error:
+        if wanted or error.errno != errno.ENOTEMPTY:
+            raise
+        return False
+    return True
+
+
+def _put_back(target: Path, step: Step, copy: Callable[[str], bytes]) -> None:
+    if (wanted := step.wanted) is None:
+        return
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if wanted.is_folder:
+        target.mkdir(stat.S_IRWXU, exist_ok=True)
+    elif same_content(step.now, wanted):
+        if not target.is_symlink():
+            target.chmod(stat.S_IMODE(wanted.mode))
+    elif wanted.is_link:
+        target.symlink_to(wanted.content)
+    else:
+        with replacing(target, wanted.mode) as file:
+            file.write(copy(wanted.content))
