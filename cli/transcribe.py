@@ -1,0 +1,49 @@
+"""`sayso transcribe`: audio files to text."""
+
+import json
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+MAX_MINUTES = 240
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(transcribe)
+
+
+def transcribe(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="WAV, MP3, M4A, FLAC or OGG files.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print path, text, language and seconds as JSON.")] = False,
+    language: Annotated[str | None, typer.Option(help="auto, en, zh or another Whisper language code.")] = None,
+) -> None:
+    """Turn speech into text, one line a file."""
+    from ..core.config import load_settings
+    from ..core.errors import SaysoError
+    from ..core.text import visible
+    from ..voice.files import read_audio
+    from ..voice.transcriber import Transcriber
+    from .console import report, tell
+
+    transcriber = Transcriber(load_settings(language=language), report)
+    failed = False
+    for path in files:
+        began = time.perf_counter()
+        try:
+            pcm = read_audio(Path(path), MAX_MINUTES)
+        except SaysoError as error:
+            failed = True
+            tell(f"sayso: {error}")
+            line = {"path": path, "text": "", "language": "", "seconds": 0, "error": str(error)}
+        else:
+            reading = time.perf_counter() - began
+            transcriber.load(live=False)
+            began = time.perf_counter() - reading
+            heard = transcriber.transcribe(pcm)
+            seconds = round(time.perf_counter() - began, 3)
+            line = {"path": path, "text": heard.text, "language": heard.language, "seconds": seconds}
+        print(visible(json.dumps(line, ensure_ascii=False) if as_json else str(line["text"])), flush=True)
+    if failed:
+        raise typer.Exit(1)

@@ -1,0 +1,53 @@
+"""How alike two pieces of text sound, whatever their case, separators, script or way of writing numbers."""
+
+import functools
+import re
+
+import jellyfish
+from rapidfuzz import fuzz
+
+from ..core.text import HAN
+
+_ONES = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+NUMBERS = {word: value for value, word in enumerate(f"{_ONES} seventeen eighteen nineteen".split())} | {
+    word: 10 * value for value, word in enumerate(_TENS.split(), 2)
+}
+_DIGITS = "|".join(list(NUMBERS)[1:10])
+_NUMBER = re.compile(
+    rf"(?<![a-z])(?:({_TENS.replace(' ', '|')})[ -]({_DIGITS})|({'|'.join(NUMBERS)}))(?![a-z])", re.IGNORECASE
+)
+_HAN = re.compile(f"[{HAN}]")
+_SEPARATORS = re.compile(r"[\W_]+")
+_HAN_DIGITS = str.maketrans("零〇一二三四五六七八九", "00123456789")
+# Consonants that differ only in voicing are the ones most often misheard.
+_UNVOICED = str.maketrans("BDGVZJN0", "PTKFSXMT")
+
+
+def digits(text: str) -> str:
+    """ "twenty twenty five" as "20 25"."""
+    return _NUMBER.sub(lambda found: str(sum(NUMBERS[word.lower()] for word in found.groups() if word)), text)
+
+
+def letters(text: str) -> str:
+    """The same for every way of writing a name: "Sensor reader", "sensor_reader", and Chinese homophones."""
+    if not text.isascii():
+        text = _HAN.sub(lambda character: _pinyin(character[0]), text.translate(_HAN_DIGITS))
+    return _SEPARATORS.sub("", digits(text)).casefold()
+
+
+def likeness(first: str, second: str) -> float:
+    """From 0 to 100, half by spelling and half by sound. Both are `letters`."""
+    return (fuzz.ratio(first, second) + fuzz.ratio(_consonants(first), _consonants(second))) / 2
+
+
+def _consonants(word: str) -> str:
+    return jellyfish.metaphone(word).translate(_UNVOICED)
+
+
+@functools.cache
+def _pinyin(character: str) -> str:
+    from pypinyin import lazy_pinyin  # pyright: ignore[reportUnknownVariableType]
+
+    # Many speakers make no difference between zh and z, or ing and in.
+    return re.sub(r"(?<=[zcs])h|(?<=[ie]n)g", "", lazy_pinyin(character)[0])

@@ -1,0 +1,111 @@
+"""One Whisper model, called below `transcribe` so that a short clip need not pay for a 30 s window."""
+
+# pyright: reportUnknownMemberType=false
+
+import logging
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..core.errors import SaysoError
+from .sound import RATE, Samples
+
+# Below 10 s the model starts to repeat itself.
+SHORT_WINDOW_S = 10
+FULL_WINDOW_S = 30
+_PROMPT_TOKENS = 200
+_LOOP = re.compile(r"(.{8,}?)\W*\1\W*\1|(\D{1,7}?)\2{5}|^\W*(.{6,}?)\W+\3\W*$", re.IGNORECASE)
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Decoded:
+    text: str
+    # The mean log probability of a token.
+    confidence: float
+    no_speech: float
+    looped: bool
+
+
+@dataclass(frozen=True)
+class Encoded:
+    states: Any
+    seconds: float
+
+
+class Whisper:
+    def __init__(self, folder: Path) -> None:
+        """Loads and warms the model, on a GPU if one really works. Blocks."""
+        import ctranslate2
+
+        library: Any = ctranslate2
+        library.set_log_level(logging.CRITICAL)
+        if library.get_cuda_device_count():
+            try:
+                self._load(folder, "cuda")
+                return
+            except (RuntimeError, ValueError) as error:
+                log.info("The GPU is not usable: %s", error)
+        try:
+            self._load(folder, "cpu")
+        except Exception as error:
+            raise SaysoError(
+                f"Could not load the speech model in {folder}: {error}.", "Remove that folder and run `sayso setup`."
+            ) from error
+
+    def _load(self, folder: Path, device: str) -> None:
+        import psutil
+        from faster_whisper import WhisperModel
+        from faster_whisper.tokenizer import Tokenizer
+
+        threads = int(os.environ.get("OMP_NUM_THREADS") or psutil.cpu_count(logical=False) or 0)
+        self._stock: Any = WhisperModel(
+            str(folder), device=device, compute_type="int8", cpu_threads=threads, local_files_only=True
+        )
+        self._model = self._stock.model
+        self.languages: list[str] = self._stock.supported_languages
+        self._tokenizer: Any = Tokenizer(self._stock.hf_tokenizer, self._model.is_multilingual, "transcribe", "en")
+        # Whisper's own list of banned symbols includes those that names are made of.
+        self._banned = [
+            token for token in self._tokenizer.non_speech_tokens if self._tokenizer.decode([token]) not in ("_", "/")
+        ] + list(range(self._tokenizer.sot, self._tokenizer.no_timestamps + 1502))
+        self.decode(self.encode(np.zeros(0, np.float32)), "en")
+
+    def encode(self, samples: Samples, window_s: int = SHORT_WINDOW_S) -> Encoded:
+        seconds = len(samples) / RATE
+        columns = round(100 * min(max(window_s, seconds + 1), FULL_WINDOW_S))
+        # Every column of the padding is the same, so only the first few are computed.
+        features = self._stock.feature_extractor(samples, padding=800)[:, :columns]
+        features = np.pad(features, ((0, 0), (0, columns - features.shape[1])), mode="edge")
+        return Encoded(self._stock.encode(features), seconds)
+
+    def language_odds(self, sound: Encoded) -> dict[str, float]:
+        return {token[2:-2]: odds for token, odds in self._model.detect_language(sound.states)[0]}
+
+    def decode(self, sound: Encoded, language: str, prompt: str = "", beams: int = 1) -> Decoded:
+        tokenizer = self._tokenizer
+        start = [tokenizer.sot_prev, *tokenizer.encode(f" {prompt}")[-_PROMPT_TOKENS:]] if prompt else []
+        start.append(tokenizer.sot)
+        if self._model.is_multilingual:
+            start += [tokenizer.tokenizer.token_to_id(f"<|{language}|>"), tokenizer.transcribe]
+        start.append(tokenizer.no_timestamps)
+        cap = min(12 + int(sound.seconds * 12), 220)
+        result = self._model.generate(
+            sound.states,
+            [start],
+            beam_size=beams,
+            # CTranslate2 writes at most half of this many tokens.
+            max_length=min(max(2 * cap, len(start) + cap), 448),
+            return_scores=True,
+            return_no_speech_prob=True,
+            suppress_tokens=self._banned,
+        )[0]
+        tokens = result.sequences_ids[0]
+        text = tokenizer.decode(tokens).replace("\ufffd", "").strip()
+        confidence = result.scores[0] * len(tokens) / (len(tokens) + 1)
+        return Decoded(text, confidence, result.no_speech_prob, len(tokens) >= cap or bool(_LOOP.search(text)))
