@@ -7,6 +7,18 @@ from typing import Any, Literal, NamedTuple, Protocol
 from ...core.errors import SaysoError
 from ...core.events import Emit, ModelEntry, Tokens
 
+# How long a server may take over a question that needs no model.
+ANSWER_SECONDS = 15
+
+
+def offsite_note(host: str | None) -> str:
+    return f"sends the conversation to {host}" if host else ""
+
+
+class NotInstalledError(SaysoError):
+    def __init__(self) -> None:
+        super().__init__("Ollama is not installed.", "Run `sayso setup` to install it without root.")
+
 
 class MissingModelError(SaysoError):
     def __init__(self, name: str) -> None:
@@ -44,6 +56,15 @@ class Call:
     think: bool = False
     temperature: float = 0
 
+    @property
+    def prompt_bytes(self) -> int:
+        return sum(len(turn.content.encode(errors="replace")) for turn in self.prompt)
+
+    def opened(self) -> Sequence[Turn]:
+        """The prompt, ending in the opening. A schema's grammar starts from nothing, and thinking has to come first."""
+        usable = self.opening and not self.schema and not self.think
+        return [*self.prompt, Turn("assistant", self.opening)] if usable else self.prompt
+
 
 @dataclass(frozen=True)
 class Chunk:
@@ -56,6 +77,8 @@ class Chunk:
 
 
 class ModelServer(Protocol):
+    address: str
+
     async def describe(self, name: str) -> ModelInfo: ...
 
     async def models(self) -> list[ModelEntry]: ...

@@ -16,6 +16,12 @@ COMPACT = ModelEntry(
 CAPABLE_PARAMETERS = 2_800_000_000
 
 
+def usual_choice(entries: list[ModelEntry]) -> ModelEntry | None:
+    """One of ours that needs no download, or else the recommended one."""
+    ours = [entry for offer in (RECOMMENDED, COMPACT) for entry in entries if entry.name == offer.name]
+    return max(ours, key=lambda entry: entry.installed, default=None)
+
+
 def ollama_name(name: str) -> str:
     return f"hub/{name.removeprefix(HUB)}" if name.startswith(HUB) else name
 

@@ -4,18 +4,21 @@ import asyncio
 import hashlib
 import re
 from collections.abc import AsyncGenerator
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
 import ollama
 
+from ...core import folders
 from ...core.downloads import MODEL_FILES, fetch
 from ...core.errors import SaysoError
 from ...core.events import Emit, Progress
 from .catalog import HUB, ollama_name
-from .chat_format import chat_format
+from .chat_format import ChatFormat, chat_format
 
 QUANTIZATION = "q4_K_M"
+UNFINISHED = ":unfinished"
 _DESCRIPTION = ("*.json", "*.jinja")
 _BLOCK = 4 << 20
 
@@ -27,17 +30,51 @@ async def import_model(name: str, client: ollama.AsyncClient, http: httpx.AsyncC
         raise SaysoError(f"{name} is not the name of a Hugging Face model.", "It should look like hub:OWNER/NAME.")
     folder = await asyncio.to_thread(fetch, repository, emit, _DESCRIPTION)
     chat = await asyncio.to_thread(chat_format, folder)
+    # Weights that the user already had are theirs to keep. The mark outlasts an interrupted import.
+    only_for_us = folders.cache() / f"importing-{folder.name}"
+    if not any(folder.glob("*.safetensors")):
+        only_for_us.touch()
     folder = await asyncio.to_thread(fetch, repository, emit)
-    paths = sorted({path for pattern in MODEL_FILES for path in folder.glob(pattern)})
+    if not any(folder.glob("*.safetensors")):
+        raise SaysoError(f"{repository} has no weights in safetensors form.", "Choose a repository that has.")
     label = f"Importing {repository}"
     emit(Progress(label=label))
     try:
-        files = {path.name: await _upload(path, http) for path in paths}
-        await client.create(
-            ollama_name(name), QUANTIZATION, files=files, template=chat.template, parameters={"stop": chat.stop}
-        )
+        await _convert(folder, ollama_name(name), chat, client, http)
     finally:
         emit(Progress(label=label, finished=True))
+    if only_for_us.exists():
+        await asyncio.to_thread(_forget_download, folder)
+        only_for_us.unlink(missing_ok=True)
+
+
+async def _convert(
+    folder: Path, name: str, chat: ChatFormat, client: ollama.AsyncClient, http: httpx.AsyncClient
+) -> None:
+    """Done in one step, this would leave the full-size conversion on disk with no name to delete it by."""
+    files = {path.name: await _upload(path, http) for pattern in MODEL_FILES for path in folder.glob(pattern)}
+    full_size = name + UNFINISHED
+    await client.create(full_size, files=files, template=chat.template, parameters={"stop": chat.stop})
+    try:
+        await asyncio.to_thread(_remove_uploads, (await client.show(full_size)).modelfile or "", files)
+        await client.create(name, QUANTIZATION, from_=full_size)
+    finally:
+        await client.delete(full_size)
+
+
+def _remove_uploads(modelfile: str, files: dict[str, str]) -> None:
+    """Ollama has no call for this. Where its folder is not ours to change, it prunes them at a later start."""
+    if converted := re.search(r"^FROM (/.+)$", modelfile, re.MULTILINE):
+        for name, digest in files.items():
+            if name.endswith(".safetensors"):
+                with suppress(OSError):
+                    Path(converted[1]).with_name(digest.replace(":", "-")).unlink()
+
+
+def _forget_download(folder: Path) -> None:
+    from huggingface_hub import scan_cache_dir
+
+    scan_cache_dir().delete_revisions(folder.name).execute()
 
 
 async def _upload(path: Path, http: httpx.AsyncClient) -> str:

@@ -3,12 +3,14 @@
 import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
+from dataclasses import replace
+from typing import Self
 
 from ...core.errors import DeadlineError, SaysoError
 from ...core.events import Emit, ModelEntry
 from ...core.settings import Settings
 from .base import Call, Chunk, MissingModelError, ModelInfo, ModelServer
-from .catalog import COMPACT, RECOMMENDED
+from .catalog import COMPACT, RECOMMENDED, usual_choice
 
 # Sized for a large model on a slow processor.
 LOADING_SECONDS = 90.0
@@ -18,8 +20,7 @@ REPLY_TOKENS_A_SECOND = 2
 
 def deadline(call: Call) -> float:
     """The seconds that a call may take, however its reply trickles in."""
-    prompt = sum(len(turn.content.encode(errors="replace")) for turn in call.prompt)
-    return LOADING_SECONDS + prompt / PROMPT_BYTES_A_SECOND + call.max_tokens / REPLY_TOKENS_A_SECOND
+    return LOADING_SECONDS + call.prompt_bytes / PROMPT_BYTES_A_SECOND + call.max_tokens / REPLY_TOKENS_A_SECOND
 
 
 class Models:
@@ -29,6 +30,12 @@ class Models:
         self._servers: dict[str, ModelServer] = {}
         self._connecting = asyncio.Lock()
         self._known: dict[tuple[str, str, int], ModelInfo] = {}
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
 
     async def ready(self, name: str, *, download: bool = False) -> ModelInfo:
         """Facts about a model that can be called now. An empty name means the default."""
@@ -48,6 +55,7 @@ class Models:
 
     async def stream(self, model: ModelInfo, call: Call) -> AsyncGenerator[Chunk]:
         """The reply. Closing the stream stops the model."""
+        call = replace(call, think=call.think and model.thinks, max_tokens=max(call.max_tokens, 1))
         seconds = deadline(call)
         ends = asyncio.get_running_loop().time() + seconds
         finished = False
@@ -88,12 +96,11 @@ class Models:
             await self._servers.popitem()[1].close()
 
     async def _default(self) -> str:
-        installed = [entry.name for entry in await self.listing() if entry.installed]
-        if self._settings.server and len(installed) == 1:
-            return installed[0]
-        for entry in (RECOMMENDED, COMPACT):
-            if entry.name in installed:
-                return entry.name
+        entries = await self.listing()
+        if self._settings.server and len(entries) == 1:
+            return entries[0].name
+        if (usual := usual_choice(entries)) and usual.installed:
+            return usual.name
         raise SaysoError("No model has been chosen.", "Choose one with /model or `sayso setup`.")
 
 

@@ -11,11 +11,11 @@ import ollama
 from ...core.errors import SaysoError
 from ...core.events import Emit, ModelEntry, Progress, Tokens
 from ...core.settings import Settings
-from .addresses import ollama_address, remote_host
-from .base import Call, Chunk, MissingModelError, ModelInfo
+from .addresses import cloud_host, ollama_address, remote_host
+from .base import ANSWER_SECONDS, Call, Chunk, MissingModelError, ModelInfo, offsite_note
 from .catalog import CAPABLE_PARAMETERS, HUB, ollama_name, shown_name
-from .hub_import import import_model
-from .service import ANSWER_SECONDS, Service
+from .hub_import import UNFINISHED, import_model
+from .service import Service
 
 KEEP_LOADED = "30m"
 _DEFAULT_CONTEXT = 4096
@@ -34,10 +34,12 @@ class OllamaServer:
         self._client = ollama.AsyncClient(self.address, **options)
         # For what the client leaves out, such as whether a model is remote.
         self._http = httpx.AsyncClient(base_url=self.address, **options)
-        self.service = Service(self.address, self._http)
+        self._service = Service(self.address, self._http)
+        # A call's stops would otherwise replace each model's own.
+        self._stops: dict[str, list[str]] = {}
 
     async def describe(self, name: str) -> ModelInfo:
-        await self.service.ensure()
+        await self._service.ensure()
         with self._faults(name):
             reply = await self._http.post("/api/show", json={"model": ollama_name(name)}, timeout=3 * ANSWER_SECONDS)
             if reply.is_error:
@@ -47,6 +49,7 @@ class OllamaServer:
         abilities: list[str] = shown.get("capabilities") or ["completion"]
         if "completion" not in abilities:
             raise SaysoError(f"{name} is not a model that can chat.", "Choose another with /model or --model.")
+        self._stops[name] = re.findall(r'^stop +"([^"\\]+)"$', shown.get("parameters") or "", re.MULTILINE)
         cloud = _cloud_host(name, shown)
         context = facts.get(f"{facts.get('general.architecture')}.context_length", _DEFAULT_CONTEXT)
         return ModelInfo(
@@ -58,10 +61,11 @@ class OllamaServer:
         )
 
     async def models(self) -> list[ModelEntry]:
-        await self.service.ensure()
+        await self._service.ensure()
         with self._faults(""):
             reply = await self._http.get("/api/tags", timeout=ANSWER_SECONDS)
-            return [self._entry(model) for model in reply.raise_for_status().json()["models"]]
+            models = reply.raise_for_status().json()["models"]
+            return [self._entry(model) for model in models if not model["name"].endswith(UNFINISHED)]
 
     async def download(self, name: str, emit: Emit) -> None:
         label = f"Downloading {name}"
@@ -77,25 +81,20 @@ class OllamaServer:
                 emit(Progress(label=label, finished=True))
 
     async def stream(self, model: ModelInfo, call: Call) -> AsyncGenerator[Chunk]:
-        await self.service.ensure()
-        messages = [turn._asdict() for turn in call.prompt]
-        think = call.think and model.thinks
-        # A schema's grammar starts from nothing, and thinking has to come first.
-        if call.opening and not call.schema and not think:
-            messages.append({"role": "assistant", "content": call.opening})
+        await self._service.ensure()
         options: dict[str, Any] = {
             "num_ctx": model.context,
-            "num_predict": max(call.max_tokens, 1),
+            "num_predict": call.max_tokens,
             "temperature": call.temperature,
         }
         if call.stop:
-            options["stop"] = list(call.stop)
+            options["stop"] = [*call.stop, *self._stops.get(model.name, ())]
         with self._faults(model.name):
             parts = await self._client.chat(  # pyright: ignore[reportUnknownMemberType]
                 ollama_name(model.name),
-                messages,
+                [turn._asdict() for turn in call.opened()],
                 stream=True,
-                think=think,
+                think=call.think,
                 format=call.schema,
                 options=options,
                 keep_alive=KEEP_LOADED,
@@ -105,13 +104,12 @@ class OllamaServer:
                     yield _chunk(part)
 
     async def close(self) -> None:
-        self.service.release()
+        self._service.release()
         await self._client.close()
         await self._http.aclose()
 
     def _entry(self, model: dict[str, Any]) -> ModelEntry:
-        offsite = _cloud_host(model["name"], model) or remote_host(self.address)
-        note = f"sends the conversation to {offsite}" if offsite else ""
+        note = offsite_note(_cloud_host(model["name"], model) or remote_host(self.address))
         return ModelEntry(name=shown_name(model["name"]), size=model.get("size"), installed=True, note=note)
 
     @contextmanager
@@ -129,14 +127,14 @@ class OllamaServer:
             raise SaysoError(f"Ollama at {self.address} does not answer.", "Restart it, then try again.") from error
         except (httpx.TransportError, ConnectionError) as error:
             raise SaysoError("The connection to Ollama was lost.", "Try again.") from error
-        except (httpx.HTTPError, ValueError, LookupError) as error:
+        except (httpx.HTTPError, ValueError, LookupError, AttributeError) as error:
             raise SaysoError("Ollama's answer could not be read.", "Try again, or run `sayso doctor`.") from error
 
 
 def _cloud_host(name: str, facts: dict[str, Any]) -> str | None:
     if address := facts.get("remote_host"):
         return remote_host(address)
-    return "ollama.com" if re.search(r"[:-]cloud$", name, re.IGNORECASE) else None
+    return cloud_host(name)
 
 
 def _chunk(part: ollama.ChatResponse) -> Chunk:

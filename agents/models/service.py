@@ -16,25 +16,18 @@ import httpx
 from ...core import folders
 from ...core.errors import SaysoError
 from .addresses import remote_host
+from .base import ANSWER_SECONDS, NotInstalledError
+from .installer import ollama_prefix
 
 # Long enough that one `sayso run` after another finds the model still loaded.
 LINGER_SECONDS = 60.0
 START_SECONDS = 60
-ANSWER_SECONDS = 10
+_GRAPHICS_CARDS = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")
 _MACOS_APP = "/Applications/Ollama.app/Contents/Resources"
 
 
-class NotInstalledError(SaysoError):
-    def __init__(self) -> None:
-        super().__init__("Ollama is not running, and is not installed.", "Run `sayso setup` to install it without root.")
-
-
-def own_prefix() -> Path:
-    return folders.cache() / "ollama"
-
-
 def find_program() -> str | None:
-    return shutil.which("ollama", path=os.pathsep.join([*os.get_exec_path(), _MACOS_APP, str(own_prefix() / "bin")]))
+    return shutil.which("ollama", path=os.pathsep.join([*os.get_exec_path(), _MACOS_APP, str(ollama_prefix() / "bin")]))
 
 
 class Service:
@@ -97,7 +90,7 @@ class Service:
         with log.open("wb") as output:
             keeper = subprocess.Popen(
                 [sys.executable, "-P", "-m", f"{__package__}.keeper", program, lease, str(LINGER_SECONDS)],
-                env=os.environ | {"OLLAMA_HOST": host, "OLLAMA_NO_CLOUD": "1"},
+                env=_tuning() | os.environ | {"OLLAMA_HOST": host, "OLLAMA_NO_CLOUD": "1"},
                 cwd="/",
                 stdin=subprocess.DEVNULL,
                 stdout=output,
@@ -106,6 +99,12 @@ class Service:
             )
         threading.Thread(target=keeper.wait, daemon=True).start()
         return keeper
+
+
+def _tuning() -> dict[str, str]:
+    """Flash attention helps a graphics card, and slows a processor's writing."""
+    processor_only = sys.platform == "linux" and not any(map(os.path.exists, _GRAPHICS_CARDS))
+    return {"OLLAMA_FLASH_ATTENTION": "0"} if processor_only else {}
 
 
 def _take_lease(path: Path) -> IO[str]:
