@@ -34,7 +34,8 @@ _LABELLED = [
         rf"(--{_PASSWORD} ){_VALUE}",
         rf"(\b(?:{_PASSWORD}|{_KEY}|(?-i:PIN))(?: (?:for|to|of|on|at)(?: \S{{1,40}}){{1,4}}?)? (?:is|was|to)(?: now)?:? )"
         r"(?!(?:an?|the|my|in|on|at|not|now|too|so|for|to|be|very|still|wrong|required|incorrect|invalid|missing"
-        rf"|stored|saved|set|kept|weak|empty)\b){_VALUE}",
+        rf"|something|stored|saved|set|kept|weak|empty)\b){_VALUE}",
+        rf"(\b{_PASSWORD} )(?=[!-~]{{4}})(?=[!-~]{{0,40}}\d){_VALUE}",
         rf"(\btoken is )(?=\S{{8}})(?=\S{{0,40}}\d){_VALUE}",
         rf"((?:密码|口令|密钥|令牌)(?:是|为|改成了?|改为|设为|[:：=])?[:： ]{{0,2}})(?=[!-~]{{4}}){_VALUE}",
     )

@@ -1,61 +1,67 @@
-"""Whether one statement replaces another. In doubt it does not: both are then recalled, with their dates."""
+"""Whether one statement replaces another. In doubt it does not: both are then recalled, with their dates.
+
+It goes by form, because embeddings put "Anna is a doctor" as near "Anna is allergic to nuts" as two managers' names.
+"""
 
 import re
 
+from ..core.text import HAN
+from .periods import CALENDAR_WORD
 from .words import terms
 
+LONGEST_STATEMENT = 300
+
+_FLAGS = re.IGNORECASE | re.ASCII
 _CHANGE = re.compile(
-    r"\b(?:actually|correction|now|instead|any ?more|these days|from now on)\b,?:?|其实|更正|现在|已经|以后",
-    re.IGNORECASE,
+    r"\b(?:actually|correction|now|instead|any ?more|from now on)\b[,:]?|其实|更正|现在|已经|以后", _FLAGS
 )
-_NEGATION = re.compile(r"\b(?:not|never|no longer|\w+n['’]t)\b|不再|不|别", re.IGNORECASE)
-_MOVED = r"(?:has |have )?(?:changed|moved) to|改成了?|改为|改到了?|换成了?"
+_NEGATION = re.compile(r"\b(?:not|never|no longer|\w+n['’]t)\b|不再|不要|不", _FLAGS)
 # Subject, verb and value. Someone lives in one place, but may like many things.
 _STATEMENT = re.compile(
-    rf"(?P<subject>.*?)(?:\b(?:is|are|(?P<single>lives? in|works? (?:at|for)|(?:runs|listens) on|call me))\b"
-    rf"|(?P<moved>{_MOVED})|(?P<single_zh>住在|叫)|是|在)(?P<value>.+)",
-    re.IGNORECASE | re.ASCII,
+    r"(?P<subject>.*?)(?:(?P<home>\blives? in\b|住在|搬到了?|(?<=^I )moved to)|(?P<job>\bworks? (?:at|for)\b)"
+    r"|(?P<moved>\b(?:has |have )?(?:changed|moved) to\b|改成了?|改为|改到了?|换成了?)"
+    r"|(?P<name>\b(?:is called|is named|call me)\b|叫)|\b(?:is|are|runs on|listens on)\b|是|在)(?P<value>.+)",
+    _FLAGS,
 )
-_OWNER = re.compile(r"\b(?:my|our|his|her|their|your|he|she)\b|[我你他她]们?", re.IGNORECASE | re.ASCII)
-_FAVOURITE = re.compile(r"favou?rite|\bname\b|最喜欢|最爱|名字", re.IGNORECASE)
-LONGEST_STATEMENT = 300
-# Of two values for one thing, such as two dentists; two different things about one person score lower.
-SAME_TOPIC = 0.7
+_OWNER = re.compile(r"\b(?:our|his|her|their|your|he|she)\b|我们|[你他她]们?", _FLAGS)
+_ONE_VALUE = re.compile(
+    r"favou?rite|preferred|\b(?:name|address|e-?mail|birthday)\b|最喜欢|最爱|名字|地址|邮箱|生日", _FLAGS
+)
+_ONE_OF_MANY = re.compile(r"\b(?:friend|colleague|sister|brother|son|daughter|cousin)\W*$|(?:朋友|同事)$", _FLAGS)
+_NUMBER = re.compile(rf"(?:\d[\d:.]*(?: ?[ap]m|st|nd|rd|th)?|{CALENDAR_WORD}|[两一二三四五六七八九十]+)", _FLAGS)
 
 
-def corrects(new: str, old: str, similarity: float | None) -> bool:
+def corrects(new: str, old: str) -> bool:
     if max(len(new), len(old)) > LONGEST_STATEMENT:
         return False
     announced = bool(_CHANGE.search(new))
-    new, old = (_CHANGE.sub("", text).strip() for text in (new, old))
-    if _stems(_NEGATION.sub("", new)) == _stems(_NEGATION.sub("", old)) != set():
-        return _owners(new) == _owners(old) and bool(_NEGATION.search(new)) != bool(_NEGATION.search(old))
+    new, old = (_CHANGE.sub("", text).strip(" .。") for text in (new, old))
+    if _topic(_NEGATION.sub("", new)) == _topic(_NEGATION.sub("", old)):
+        return bool(_topic(new)) and bool(_NEGATION.search(new)) != bool(_NEGATION.search(old))
     after, before = _STATEMENT.match(new), _STATEMENT.match(old)
     if not after or not before or _NEGATION.search(new):
         return False
     subject = after["subject"]
-    if _stems(subject) != _stems(before["subject"]) or _owners(subject) != _owners(before["subject"]):
+    if _topic(subject) != _topic(before["subject"]) or _ONE_OF_MANY.search(subject):
         return False
-    if _single(after) or _single(before):
-        return _single(after) == _single(before) or bool(after["moved"] and _single(before) in ("live", "住在"))
-    if not _stems(subject):
+    if verbs := [verb for verb in ("home", "job", "name") if after[verb] or before[verb]]:
+        return all(after[verb] and before[verb] for verb in verbs)
+    if not _topic(subject):
         return False
-    # The same words round a different number: a date, a port, a room.
-    renumbered = all(re.search(r"\d", statement["value"]) for statement in (after, before))
-    close = similarity is None or similarity >= SAME_TOPIC - 0.2
-    if (announced or renumbered or after["moved"] or _FAVOURITE.search(subject)) and close:
+    # Much can be true of a person at once.
+    of_a_thing = not subject.split()[-1].istitle()
+    if _ONE_VALUE.search(subject) or ((announced or after["moved"]) and of_a_thing):
         return True
-    return similarity is not None and similarity >= SAME_TOPIC
+    return _shape(after["value"]) == _shape(before["value"])
 
 
-def _single(statement: re.Match[str]) -> str:
-    return (statement["single"] or statement["single_zh"] or "").lower()[:4]
+def _topic(text: str) -> set[str]:
+    # These capitals are no keywords, but they do tell one subject from another.
+    marks = re.findall(r"(?<= )(?:A|May|Will)\b", text) + [owner.lower() for owner in _OWNER.findall(text)]
+    return {*(term.removesuffix("s") for term in terms(text)), *marks}
 
 
-def _stems(text: str) -> set[str]:
-    # Lone letters and the month of May are no keywords, but they do tell one subject from another.
-    return {term.removesuffix("s") for term in terms(text)} | set(re.findall(r"(?<= )(?:A|May)\b", text))
-
-
-def _owners(text: str) -> set[str]:
-    return {owner.lower() for owner in _OWNER.findall(text)} - {"my", "我"}
+def _shape(value: str) -> list[str]:
+    """Two dates, two names, or 李医生 and 王医生 have one shape; "at 3" and "in room 12" do not."""
+    value = re.sub(r"\b[A-Z][\w.]*", " name ", _NUMBER.sub(" number ", value), flags=re.ASCII)
+    return sorted(terms(re.sub(rf"[{HAN}](?=[{HAN}]{{2}})", " name ", value)))

@@ -4,7 +4,7 @@ import json
 import re
 
 from ..core.events import MemoryEntry, TurnStarted
-from ..core.text import is_chinese
+from ..core.text import HAN, is_chinese
 from .database import IN_LIST, Database, listed
 from .recording import map_strings
 from .search import Hit
@@ -14,7 +14,7 @@ from .words import folded, is_exact, share_of, terms
 
 FORGOTTEN = "[forgotten]"
 # The share of a memory's terms that makes a line a repetition of it.
-REPEATS = 0.75
+REPEATS = 0.85
 # Events are made of these, besides text.
 _STRUCTURE = {"type", "id", "step", "tool", "status", "level", "role", "preview_kind"}
 _CODE = re.compile(r"(?!(?:19|20)\d\d$)(?=.*\d).{4,}")
@@ -55,14 +55,9 @@ class Trace:
     def condition(self, column: str) -> tuple[str, list[str]]:
         """SQL that is true of every text that `removed_from` would change, and of few others."""
         found = f"(instr(lower({column}), ?) > 0)"
-        # SQLite folds only ASCII, and JSON escapes some of it.
-        whole = [max(re.findall(r"[a-z0-9]+|[^\x00-\u2e7f]+", self._text), key=len, default="")]
-        count = " + ".join([found] * len(self._terms)) or "0"
-        needed = max(
-            1,
-            int(len(self._terms) * REPEATS) - sum(term != term.upper() and not term.isascii() for term in self._terms),
-        )
-        return f"{count} >= {needed}" + f" OR {found}" * (len(self._codes) + 1), [*self._terms, *self._codes, *whole]
+        pieces = [_findable(text) for text in (*self._terms, *self._codes, self._text)]
+        count = " + ".join([found] * len(self._terms)) or "-1"
+        return f"{count} >= {len(self._terms) * REPEATS}" + f" OR {found}" * (len(self._codes) + 1), pieces
 
     def removed_from(self, text: str) -> str:
         text = "\n".join(FORGOTTEN if self._is_in(line) else line for line in text.split("\n"))
@@ -79,12 +74,13 @@ def forget(database: Database, memories: list[MemoryEntry], running_turn: int | 
     with database.transaction():
         said = database.column(f"SELECT turn FROM memories WHERE id {IN_LIST} AND turn NOT NULL", ids)
         # A reply may give it away in other words, or in another language.
-        for turn in drop_replies_from_memories(database, [memory.id for memory in memories]):
-            database.rows(
-                "UPDATE events SET json = json_set(json, '$.delta', ?) WHERE turn = ? AND type = 'text'",
-                FORGOTTEN,
-                turn,
-            )
+        replied = _recalled_by(database, [memory.id for memory in memories])
+        replied += [turn for memory in memories for turn in _echoes(database, memory)]
+        _drop_remembered_replies(database, replied)
+        database.rows(
+            f"UPDATE events SET json = json_set(json, '$.delta', ?) WHERE type = 'text' AND turn {IN_LIST}",
+            *(FORGOTTEN, listed(replied)),
+        )
         Store(database).delete(memory.id for memory in memories)
         for turn in [*said, running_turn]:
             _blank(database, turn)
@@ -93,13 +89,9 @@ def forget(database: Database, memories: list[MemoryEntry], running_turn: int | 
     database.erase_deleted()
 
 
-def drop_replies_from_memories(database: Database, recalled: list[int]) -> list[int]:
-    """The turns that recalled these memories. What they replied is no longer remembered."""
-    turns = database.column(f"SELECT turn FROM recalls WHERE memory {IN_LIST}", listed(recalled))
-    store = Store(database)
-    for entry in store.where(f"+kind = 'turn' AND turn {IN_LIST}", listed(turns)):
-        store.rewrite(entry.id, without_reply(entry.text))
-    return turns
+def outdate(database: Database, ids: list[int]) -> None:
+    """These memories were wrong, so the replies that drew on them must not be recalled either."""
+    _drop_remembered_replies(database, _recalled_by(database, ids))
 
 
 def delete_conversation(database: Database, id: int) -> None:
@@ -109,6 +101,33 @@ def delete_conversation(database: Database, id: int) -> None:
         database.rows(f"DELETE FROM memories WHERE +kind = 'turn' AND turn IN ({turns})", id)
         database.rows("DELETE FROM conversations WHERE id = ?", id)
     database.erase_deleted()
+
+
+def _recalled_by(database: Database, ids: list[int]) -> list[int]:
+    return database.column(f"SELECT turn FROM recalls WHERE memory {IN_LIST}", listed(ids))
+
+
+def _drop_remembered_replies(database: Database, turns: list[int]) -> None:
+    store = Store(database)
+    for entry in store.where(f"+kind = 'turn' AND turn {IN_LIST}", listed(turns)):
+        store.rewrite(entry.id, without_reply(entry.text))
+
+
+def _findable(text: str) -> str:
+    """The longest piece that SQLite's `lower`, which knows only ASCII, and JSON's escapes both leave as it is."""
+    return max(re.findall(f"[a-z0-9{HAN}]+", text), key=len, default="")
+
+
+def _echoes(database: Database, memory: MemoryEntry) -> list[int]:
+    """Later turns of the conversation in which it was said, whose reply has its last word, where the news is."""
+    replies = database.rows(
+        "SELECT later.id, json_extract(json, '$.delta') FROM memories JOIN turns AS said ON memories.turn = said.id"
+        " JOIN turns AS later ON later.conversation = said.conversation AND later.number > said.number"
+        " JOIN events ON events.turn = later.id WHERE memories.id = ? AND kind != 'turn' AND type = 'text'",
+        memory.id,
+    )
+    news = [term for term in terms(memory.text)[-1:] if not term.isascii() or len(term) > 3]
+    return [turn for turn, reply in replies if share_of(news, reply)]
 
 
 def _blank(database: Database, turn: int | None) -> None:

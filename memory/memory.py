@@ -172,10 +172,8 @@ class Memory:
             hits = search(database, query)[:20]
             # Said again, it is only dated anew.
             stale = [hit.id for hit in hits if folded(hit.text) == folded(text)]
-            corrected = self.store.get(
-                [hit.id for hit in hits if hit.id not in stale and corrects(text, hit.text, hit.similarity)][:1]
-            )
-            forgetting.drop_replies_from_memories(database, [memory.id for memory in corrected])
+            corrected = self.store.get([hit.id for hit in hits if hit.id not in stale and corrects(text, hit.text)][:1])
+            forgetting.outdate(database, [memory.id for memory in corrected])
             self.store.delete([*stale, *(memory.id for memory in corrected)])
             id = self.store.add(text, kind, time.time(), turn=turn)
             if query.vector is not None:
@@ -184,7 +182,7 @@ class Memory:
 
     def _edit(self, id: int, text: str) -> None:
         with self._database.transaction():
-            forgetting.drop_replies_from_memories(self._database, [id])
+            forgetting.outdate(self._database, [id])
             self.store.rewrite(id, text)
 
     async def _query(self, text: str, kind: str | None = None, seeds: int = SEEDS) -> Query:

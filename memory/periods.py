@@ -24,6 +24,7 @@ _MONTH = (
     r"(?P<month>january|february|march|april|may|june|july|august|september|october|november|december"
     r"|(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec))\b"
 )
+CALENDAR_WORD = rf"\b{_MONTH}|\b(?:{'|'.join(_WEEKDAYS)})s?\b"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 
@@ -99,7 +100,7 @@ _READERS: list[tuple[str, Callable[[dict[str, str], datetime], Span]]] = [
     (rf"(?:{_YEAR}年)?(?P<month>\d\d?|十[一二]?|[一二三四五六七八九])月(?:份|(?P<day>\d\d?)[日号])?", _date),
     (rf"\b(?:in|during) {_YEAR}\b", _date),
     (rf"{_YEAR}年", _date),
-    (f"(?P<name>{'|'.join(_DAYS_BACK)})", _named_day),
+    (rf"(?P<name>{'|'.join(_DAYS_BACK)})(?![-_.]\w)", _named_day),
     (rf"\b(?:on|last) (?P<name>{'|'.join(_WEEKDAYS)})\b", _weekday),
     ("(?P<earlier_week>上个?)?(?:周|星期|礼拜)(?P<name>[一二三四五六日天])", _weekday),
     (rf"\b(?P<count>\d\d?|a|{'|'.join(_ENGLISH_NUMBERS)}) (?P<unit>day|week|month|year)s? ago\b", _ago),

@@ -13,11 +13,13 @@ from .words import folded, terms
 
 LONGEST_RECALLED = 240
 MOST_UNASKED = 3
+# The strength from which a hit is seldom beside the point.
+CLEAR = 0.48
 # A list of to-dos, or of a day's requests, is wrong if it is cut as short as a search may be.
 LIST_FACTOR = 3
 
 _KINDS = {
-    "todo": r"\bto-?dos?\b|\bto do list|\b(?:have|need|left) to do\b|\breminders?\b|\bmy tasks\b|待办|要做的|提醒",
+    "todo": r"\bto-?dos?\b|\bto do list|\b(?:have|need|left) to do\b|\breminders?\b|\bmy tasks\b|待办(?:事项|清单|列表)?|要做的|提醒",
     "preference": r"\bpreferences?\b|\bmy rules\b|偏好|喜好",
     "fact": r"\babout (?:me|myself)\b|\bfacts?\b|\b(?:you|to) remember(?:ed)?\W*$|关于我|记住了|记得(?:什么|哪些)|记了",
 }
@@ -25,19 +27,14 @@ _LAST_TIME = re.compile(
     r"\b(?:last|previous) (?:time|session|conversation|chat)\b|\bleave off\b|\bleft off\b|上一?[次回]"
 )
 _DOING = re.compile(r"\b(?:ma[kd]e|buil[dt]|creat|wr[io]t|work|chang|edit|r[au]n\b|do\b|done|doing)|做|写|建|改|干|弄")
+_ABOUT_ONESELF = re.compile(
+    r"^(?:wh[aeio]|how\b).*\b(?:i|my|our)\b|^(?:do|did|am|can|should) i\b|我.*(?:什么|哪|谁|几|多少|吗)"
+)
 # Words about remembering, which say nothing of what is to be remembered.
 _ASKING = re.compile(
     r"\b(?:ask|talk|discuss|chat|tell|told|remember|remind|recall|know|list|show|happen|make|made|making|work|done|earlier)"
     r"(?:e?d|ing)?\b|问|说|聊|讨论|告诉|记得|知道|让|做|干|过|有|些|事情?|列出|之前"
 )
-
-
-def is_relevant(hit: Hit, *, asked: bool) -> bool:
-    """Shared words lower the likeness of meaning that is needed. An old turn needs more than a fact does."""
-    if hit.similarity is None:
-        return hit.coverage >= (0.2 if asked else 0.6) or (hit.exact and (asked or hit.kind != "turn"))
-    needed = 0.3 if asked else 0.65 if hit.kind == "turn" else 0.48
-    return hit.similarity + 0.4 * hit.coverage + 0.2 * hit.exact >= needed
 
 
 def unasked(database: Database, query: Query, in_prompt: list[int], limit: int) -> list[MemoryEntry]:
@@ -48,21 +45,35 @@ def unasked(database: Database, query: Query, in_prompt: list[int], limit: int) 
 def asked(database: Database, query: Query, in_prompt: list[int], opened: float, limit: int) -> list[MemoryEntry]:
     """`opened` is when the conversation was opened; whatever came before that can be "last time"."""
     scope, rest = _scope(database, query, opened)
-    if scope is not None and not terms(_ASKING.sub(" ", rest)):
-        return _entries(database, query, scope[: limit * LIST_FACTOR][::-1], brief=True)
     query.favoured = scope or []
-    hits = _relevant(database, query, [id for id in in_prompt if id not in query.favoured], asked=True)
-    ids = [hit.id for hit in hits] + list(query.favoured)
-    if not ids and not terms(_ASKING.sub(" ", rest)):
-        ids = [entry.id for entry in Store(database).latest(None, limit + len(in_prompt)) if entry.id not in in_prompt]
-    return _entries(database, query, list(dict.fromkeys(ids))[:limit])
+    hits: list[Hit] = []
+    if terms(_ASKING.sub(" ", rest)):
+        hits = _relevant(database, query, [id for id in in_prompt if id not in query.favoured], asked=True)
+    elif scope is None:
+        scope = [
+            entry.id for entry in Store(database).latest(None, limit + len(in_prompt)) if entry.id not in in_prompt
+        ][:limit]
+    # With no clear answer to the rest of the question, the kind or the time was all that it asked for.
+    if scope and not any(_strength(hit) >= CLEAR for hit in hits):
+        return _entries(database, query, scope[: limit * LIST_FACTOR][::-1], brief=True)
+    ids = dict.fromkeys([*(hit.id for hit in hits), *query.favoured])
+    return _entries(database, query, list(ids)[:limit])
 
 
 def _relevant(database: Database, query: Query, in_prompt: list[int], *, asked: bool) -> list[Hit]:
+    personal = bool(_ABOUT_ONESELF.search(folded(query.text)))
+
+    def needed(hit: Hit) -> float:
+        if hit.similarity is None:
+            return 0.01 if asked else 0.6
+        if hit.kind == "turn":
+            return 0.3 if asked else 0.65
+        return 0.25 if asked else 0.35 if personal else CLEAR
+
     seen = {frozenset(terms(query.text))}
     hits: list[Hit] = []
     for hit in search(database, query)[:30]:
-        if hit.id in in_prompt or not is_relevant(hit, asked=asked):
+        if hit.id in in_prompt or _strength(hit) < needed(hit):
             continue
         if hit.kind == "turn":
             # That the same thing was asked before tells the model nothing, and its old answer may be stale.
@@ -71,7 +82,16 @@ def _relevant(database: Database, query: Query, in_prompt: list[int], *, asked: 
                 continue
             seen.add(request)
         hits.append(hit)
-    return hits
+    # Beside a clear answer, the rest only cost time.
+    least = (0.5 if asked else 0.75) * min(1, max(map(_strength, hits), default=0))
+    return [hit for hit in hits if _strength(hit) >= least]
+
+
+def _strength(hit: Hit) -> float:
+    """Likeness of meaning, raised by shared words. Without the helper the words must do."""
+    if hit.similarity is None:
+        return hit.coverage + 0.2 * hit.exact
+    return hit.similarity + 0.4 * hit.coverage + 0.2 * hit.exact
 
 
 def _scope(database: Database, query: Query, opened: float) -> tuple[list[int] | None, str]:

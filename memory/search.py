@@ -150,7 +150,6 @@ def _corrections_first(found: Candidates, order: list[int], depth: int = 6) -> l
     for place in range(min(depth, len(order))):
         for later in range(place + 1, min(depth, len(order))):
             old, new = order[place], order[later]
-            similarity = float(found.vectors[old] @ found.vectors[new]) or None
-            if found.created[new] > found.created[old] and corrects(found.texts[new], found.texts[old], similarity):
+            if found.created[new] > found.created[old] and corrects(found.texts[new], found.texts[old]):
                 order.insert(place, order.pop(later))
     return order

@@ -1,0 +1,129 @@
+"""The helper and real Chroma, in this process, with a model that counts letters."""
+
+import asyncio
+import shutil
+from contextlib import asynccontextmanager
+
+import numpy as np
+import pytest
+from support.memories import begin, end
+
+from sayso.memory import helper as helper_module
+from sayso.memory.database import database_file
+from sayso.memory.helper import Helper
+from sayso.memory.wire import Setup, socket_path
+
+TEXTS = ["aaa", "bbb", "ccc", "abab", "ddd", "eee"]
+
+
+@pytest.fixture
+def embedded():
+    return []
+
+
+@pytest.fixture
+def running(open_memory, tmp_path, embedded):
+    @asynccontextmanager
+    async def run(letters="abcde"):
+        def encode(texts):
+            embedded.extend(texts)
+            counts = np.array([[text.count(letter) + 0.01 for letter in letters] for text in texts], np.float32)
+            return counts / np.linalg.norm(counts, axis=1, keepdims=True)
+
+        model = tmp_path / letters
+        model.mkdir(exist_ok=True)
+        helper = Helper(Setup(str(database_file()), str(model), str(model), ""), lambda _: encode)
+        serving = asyncio.create_task(helper.serve())
+        while not socket_path(str(database_file())).exists():
+            await asyncio.sleep(0.01)
+        memory = open_memory(embedding_model=str(model))
+        await memory.start()
+        try:
+            yield memory
+        finally:
+            await memory.close()
+            helper.stopping.set()
+            await serving
+
+    return run
+
+
+async def fill(memory):
+    for text in TEXTS:
+        memory.store.add(text, "fact", 0)
+    await memory.helper.finish_indexing(lambda _: None)
+
+
+async def nearest(memory, text):
+    await memory.helper.finish_indexing(lambda _: None)
+    ids = await memory.helper.nearest((await memory.embed([text]))[0], 1)
+    return [entry.text for entry in memory.store.get(ids)]
+
+
+async def test_thousands_of_vectors_keep_their_order_and_the_last_is_cached(running, embedded):
+    async with running() as memory:
+        vectors = await memory.embed(["abcde"[number % 5] * (number % 7 + 1) for number in range(2000)])
+        assert vectors.argmax(axis=1).tolist() == [number % 5 for number in range(2000)]
+        await memory.embed(["once"])
+        await memory.recall("once", asked=False)
+        assert embedded.count("once") == 1
+
+
+async def test_a_forgotten_memory_leaves_chroma(running):
+    async with running() as memory:
+        await fill(memory)
+        assert await nearest(memory, "a") == ["aaa"]
+        await memory.forget("aaa")
+        assert await nearest(memory, "a") == ["abab"]
+
+
+@pytest.mark.parametrize("damage", ["none", "deleted", "chroma.sqlite3", "in-use"])
+async def test_the_index_is_rebuilt_without_the_model(running, sayso_home, embedded, damage):
+    async with running() as memory:
+        await fill(memory)
+    if damage == "deleted":
+        shutil.rmtree(sayso_home / "chroma")
+    elif damage != "none":
+        (sayso_home / "chroma" / damage).write_bytes(b"nonsense" * 1000)
+    embedded.clear()
+    async with running() as memory:
+        assert await nearest(memory, "c") == ["ccc"]
+    assert embedded == ["c"]
+
+
+async def test_an_index_deleted_under_the_helper_comes_back(running, sayso_home):
+    async with running() as memory:
+        await fill(memory)
+        shutil.rmtree(sayso_home / "chroma")
+        assert await nearest(memory, "c") == ["ccc"]
+        assert (sayso_home / "chroma" / "chroma.sqlite3").exists()
+
+
+async def test_another_model_means_new_vectors(running):
+    async with running() as memory:
+        await fill(memory)
+    async with running("edc") as memory:
+        assert await nearest(memory, "c") == ["ccc"]
+
+
+async def test_indexing_waits_for_the_turn(running, embedded, monkeypatch):
+    monkeypatch.setattr(helper_module, "RETRY_S", 0.02)
+    async with running() as memory:
+        memory.conversations.open()
+        begin(memory, "/usage")
+        await memory.helper.advance()
+        await asyncio.sleep(0.3)
+        for text in TEXTS:
+            memory.store.add(text, "fact", 0)
+        await asyncio.sleep(0.3)
+        assert len(embedded) <= helper_module.TRIVIAL_BACKLOG
+        end(memory)
+        async with asyncio.timeout(30):
+            while len(embedded) < len(TEXTS):
+                await asyncio.sleep(0.02)
+
+
+async def test_the_helper_leaves_when_unused(monkeypatch):
+    monkeypatch.setattr(helper_module, "LINGER_S", 0.1)
+    await asyncio.wait_for(Helper(Setup(str(database_file()), "", "", ""), lambda _: None).serve(), 30)
+    assert not socket_path(str(database_file())).exists()
