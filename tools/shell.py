@@ -4,13 +4,13 @@ import asyncio
 import re
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from ..core.errors import SaysoError
 from .base import Action, Context, Result, Terms, tool
 from .confinement import git, sandbox
 from .confinement.environment import confined_environment, unconfined_environment
-from .confinement.output import Output
 from .confinement.policy import is_within, policy_for
 from .confinement.process import Launch, run
 from .confinement.programs import system_program
@@ -66,17 +66,14 @@ def _action(workspace: Path, program: list[str], granted: tuple[Path, ...], *, s
 
     async def perform(terms: Terms) -> Result:
         used = None if terms.unconfined else box
-        output = Output(terms.show)
         try:
             launch = await asyncio.to_thread(_launch, used, program, root, granted)
-            status = await run(launch, output, terms.deadline_s)
+            result = await run(launch, terms)
         except OSError as error:
             raise SaysoError(f"Nothing ran: {error}.", "Check that the disk has room.") from error
-        text = output.text()
-        if status is None:
-            return Result(f"Stopped at its deadline of {terms.deadline_s:g} s", text, "timed_out")
-        hint = "; it ran confined, which may be why" if status and used and _BLOCKED.search(text) else ""
-        return Result(f"Exit status {status}{hint}", text, "failed" if status else "done")
+        if used and result.status == "failed" and _BLOCKED.search(result.text):
+            return replace(result, summary=f"{result.summary}; it ran confined, which may be why")
+        return result
 
     notes = (f"Runs in {root}.", *_promises(box, faults, root, granted, beyond))
     return Action(
@@ -112,5 +109,5 @@ def _launch(box: Sandbox | None, program: list[str], root: Path, granted: tuple[
     if box is None:
         return Launch(program, root, unconfined_environment())
     policy = policy_for(root, granted)
-    environment = confined_environment(box.temporary(policy), policy.cache)
+    environment = confined_environment(policy.temporary, policy.cache)
     return Launch(program, root, environment, box.wrap(policy), policy.watched)

@@ -23,19 +23,15 @@ class Bubblewrap:
     def gaps(self, root: Path) -> list[str]:
         return []
 
-    def temporary(self, policy: Policy) -> Path:
-        return policy.temporary if is_within(_TMP, policy.writable) else _TMP
-
     def wrap(self, policy: Policy) -> list[str]:
         # For each place, how it is mounted. Later lines win.
         mounts = {Path("/"): ("--ro-bind", "/"), _RUN: ("--tmpfs",)}
         mounts |= {path: ("--ro-bind-try", str(path)) for path in policy.needed if is_within(path, [_RUN])}
-        if self.temporary(policy) == _TMP:
+        if not is_within(_TMP, policy.writable):
             mounts[_TMP] = ("--bind", str(policy.temporary))
             mounts |= {path: ("--ro-bind", str(path)) for path in _kept_in_tmp(policy)}
-        else:
-            mounts[policy.temporary] = ("--bind", str(policy.temporary))
-        mounts |= {path: ("--bind", str(path)) for path in (*policy.writable, *anchors(policy), policy.cache)}
+        writable = (*policy.writable, *anchors(policy), policy.temporary, policy.cache)
+        mounts |= {path: ("--bind", str(path)) for path in writable}
         mounts |= {Path("/dev"): ("--dev",), Path("/proc"): ("--proc",), Path("/sys"): ("--ro-bind-try", "/sys")}
 
         hidden = [path for path in policy.hidden if os.path.exists(path)]
@@ -57,7 +53,8 @@ class Bubblewrap:
 
 def _kept_in_tmp(policy: Policy) -> set[Path]:
     """The folders of the real /tmp that show through the private one, such as the one that holds the workspace."""
-    kept = {Path(*path.parts[:3]) for path in policy.needed if _TMP in path.parents and os.path.isdir(path)}
+    needed = (*policy.needed, policy.temporary, policy.cache)
+    kept = {Path(*path.parts[:3]) for path in needed if _TMP in path.parents and os.path.isdir(path)}
     for path in kept:
         # An earlier command may have left a link where bubblewrap is about to mount.
         if (mount_point := policy.temporary / path.name).is_symlink() or mount_point.is_file():

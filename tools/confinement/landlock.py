@@ -35,9 +35,6 @@ class Landlock:
             gaps.append("This folder holds protected files, so files can be added and removed only in its subfolders.")
         return gaps
 
-    def temporary(self, policy: Policy) -> Path:
-        return policy.temporary
-
     def wrap(self, policy: Policy) -> list[str]:
         readable = _around(Path("/"), [*filter(os.path.exists, policy.hidden), _TERMINALS])
         closed = [*policy.hidden, *policy.startup]

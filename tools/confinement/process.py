@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.errors import SaysoError
+from ..base import Result, Terms
 from .output import Output
 from .programs import script
 
@@ -49,11 +50,11 @@ class _Pipe:
             self.skip = 0
 
 
-async def run(launch: Launch, output: Output, seconds: float) -> int | None:
-    """The exit status, or None if time ran out. Cancelling stops the program and all that it started."""
+async def run(launch: Launch, terms: Terms) -> Result:
+    """Cancelling stops the program and all that it started."""
     words = [*script("supervisor.py"), *map(str, launch.watched), "--", *launch.wrapper]
     words += ["/bin/sh", "-c", _ENTER, str(launch.folder), *launch.program]
-    complaints = Output(lambda _: None)
+    output, complaints = Output(terms.show), Output(lambda _: None)
     with ExitStack() as stack:
         printed, errors = _Pipe(output, stack, skip=1), _Pipe(complaints, stack)
         try:
@@ -66,16 +67,18 @@ async def run(launch: Launch, output: Output, seconds: float) -> int | None:
                 env=launch.environment,
                 start_new_session=True,
             )
-            status = await _follow(supervisor, output, seconds)
+            status = await _follow(supervisor, output, terms.deadline_s)
         finally:
             printed.read()
             errors.read()
             output.flush(final=True)
-    if status is not None and printed.skip:
+    if status is None:
+        return Result(f"Stopped at its deadline of {terms.deadline_s:g} s", output.text(), "timed_out")
+    if printed.skip:
         reason = complaints.text().strip().rpartition("\n")[2] or f"exit status {status}"
         what = "The sandbox" if launch.wrapper else "The command"
         raise SaysoError(f"{what} did not start, so nothing ran: {reason}.", "`sayso doctor` checks confinement.")
-    return status
+    return Result(f"Exit status {status}", output.text(), "failed" if status else "done")
 
 
 async def _follow(supervisor: asyncio.subprocess.Process, output: Output, seconds: float) -> int | None:

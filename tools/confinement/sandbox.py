@@ -28,10 +28,6 @@ class Sandbox(Protocol):
         """Where it differs from the usual promise, for the card."""
         ...
 
-    def temporary(self, policy: Policy) -> Path:
-        """The private temporary folder, as the command sees it."""
-        ...
-
     def wrap(self, policy: Policy) -> list[str]:
         """The words that go before a program to confine it."""
         ...

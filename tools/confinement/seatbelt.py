@@ -29,9 +29,6 @@ class Seatbelt:
     def gaps(self, root: Path) -> list[str]:
         return []
 
-    def temporary(self, policy: Policy) -> Path:
-        return policy.temporary
-
     def wrap(self, policy: Policy) -> list[str]:
         parameters: dict[Path, str] = {}
 

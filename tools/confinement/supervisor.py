@@ -12,7 +12,7 @@ import signal
 import sys
 import time
 
-GRACE_SECONDS = 0.1
+GRACE_SECONDS = 0.08
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 _LINUX = sys.platform == "linux"
 
@@ -33,11 +33,7 @@ def main(arguments: list[str]) -> int:
     while (status := _reap(child)) is None:
         ready = select.select([0, woken], [], [])[0]
         if 0 in ready or set(os.read(woken, 4096)) != {signal.SIGCHLD}:
-            # Were bubblewrap to end now, it would kill the command before that could remove its lock files.
-            frozen = program[0].endswith("/bwrap")
-            if frozen:
-                _signal(child, signal.SIGSTOP)
-            _ask_to_end(child, frozen)
+            _ask_to_end(child, bubblewrap=program[0].endswith("/bwrap"))
             status = 128 + signal.SIGTERM
             break
     _kill_all(child)
@@ -71,11 +67,13 @@ def _reap(child: int) -> int | None:
     return None
 
 
-def _ask_to_end(child: int, frozen: bool) -> None:
+def _ask_to_end(child: int, bubblewrap: bool) -> None:
+    if bubblewrap:
+        # Were it to end now, it would kill the command before that could remove its lock files.
+        _signal(child, signal.SIGSTOP)
+        os.waitid(os.P_PID, child, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
     _signal(-child, signal.SIGTERM)
-    deadline = time.monotonic() + GRACE_SECONDS
-    while time.monotonic() < deadline and (not _LINUX or len(_descendants()) > frozen):
-        time.sleep(0.005)
+    time.sleep(GRACE_SECONDS)
 
 
 def _kill_all(child: int) -> None:
@@ -88,7 +86,7 @@ def _kill_all(child: int) -> None:
                 continue
         except ChildProcessError:
             return
-        for process in _descendants() if _LINUX else [child]:
+        for process in _descendants() if _LINUX else [-child]:
             _signal(process, signal.SIGKILL)
         time.sleep(0.001)
 
@@ -98,12 +96,10 @@ def _descendants() -> list[int]:
     for name in filter(str.isdigit, os.listdir("/proc")):
         try:
             with open(f"/proc/{name}/stat", "rb") as file:
-                state, parent = file.read().rpartition(b")")[2].split()[:2]
-        except (OSError, ValueError):
+                parent = int(file.read().rpartition(b")")[2].split()[1])
+        except (OSError, IndexError):
             continue
-        # A zombie that still has threads is alive.
-        if state != b"Z" or int(parent) == os.getpid():
-            children.setdefault(int(parent), []).append(int(name))
+        children.setdefault(parent, []).append(int(name))
     found = [os.getpid()]
     for process in found:
         found.extend(children.get(process, ()))
