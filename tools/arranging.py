@@ -4,6 +4,7 @@ import os
 import shutil
 import stat
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from ..core.errors import SaysoError
@@ -23,10 +24,10 @@ def move_file(context: Context, source: str, destination: str) -> Action:
 
     def move(_: Terms) -> None:
         new.parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(old, new)
+        old.rename(new)
 
     what = f"{shown(context.root, old)} to {shown(context.root, new)}"
-    return _action(("Move", "Moved"), what, move, (old, new), tree)
+    return replace(_action(("Move", "Moved"), what, move, (old, new), tree), moves=True)
 
 
 @tool(changes=True)

@@ -60,7 +60,7 @@ class Attempt:
         except (SaysoError, OSError) as error:
             warning = f"This cannot be undone. {failure(error).summary}"
             return replace(proposal, warning=warning, gaps={}, records=False)
-        if leaves_out_more(gaps, than=proposal.gaps):
+        if not proposal.action.moves and leaves_out_more(gaps, than=proposal.gaps):
             return replace(proposal, warning="Undo would leave out more than the last card said.", gaps=gaps)
         # A first snapshot can take seconds.
         return await self._if_stale() or await self._perform()

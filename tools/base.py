@@ -57,6 +57,8 @@ class Action:
     notes: tuple[str, ...] = ()
     # What undo must record first: these paths, or everything in the workspace.
     changes: Changes = ()
+    # Whether it only moves things, which undo takes back without a copy.
+    moves: bool = False
     # The state that the preview was made from. If it differs on approval, the gate asks again.
     basis: object = None
     # The name of the argument that the user may edit on the card.

@@ -62,7 +62,7 @@ async def prepare(context: Context, tool: Tool, arguments: dict[str, Any]) -> Ac
 
 async def propose(context: Context, journal: Journal, step: str, tool: Tool, arguments: dict[str, Any]) -> Proposal:
     action = await prepare(context, tool, arguments)
-    gaps = await asyncio.to_thread(journal.gaps, action.changes) if action.changes else {}
+    gaps = await asyncio.to_thread(journal.gaps, action.changes) if action.changes and not action.moves else {}
     return Proposal(step, tool, arguments, action, gaps)
 
 

@@ -24,11 +24,13 @@ class TextFile:
     raw: str = ""
     codec: str = "utf_8"
     mark: str = ""
+    # The commonest line end.
+    newline: str = "\n"
 
     @property
     def text(self) -> str:
         """The text with every line end as a line feed."""
-        return self.raw.replace("\r" if self._newline == "\r" else "\r\n", "\n")
+        return self.raw.replace("\r" if self.newline == "\r" else "\r\n", "\n")
 
     def encode(self) -> bytes:
         return (self.mark + self.raw).encode(self.codec)
@@ -42,7 +44,7 @@ class TextFile:
 
     def edited(self, old: str, new: str) -> Self:
         """With the one occurrence of `old` replaced."""
-        line_end = "\r" if self._newline == "\r" else r"(?:\r\n|(?<!\r)\n)"
+        line_end = "\r" if self.newline == "\r" else r"(?:\r\n|(?<!\r)\n)"
         pattern = re.compile(line_end.join(map(re.escape, re.split(r"\r?\n", old))))
         found = pattern.search(self.raw)
         if not found:
@@ -53,15 +55,8 @@ class TextFile:
         return replace(self, raw=self.raw[: found.start()] + middle + self.raw[found.end() :])
 
     @property
-    def _newline(self) -> str:
-        """The commonest line end."""
-        if "\n" not in self.raw and "\r" in self.raw:
-            return "\r"
-        return "\r\n" if self.raw.count("\r\n") * 2 > self.raw.count("\n") else "\n"
-
-    @property
     def _is_unterminated(self) -> bool:
-        return bool(self.raw) and not self.raw.endswith(("\n", self._newline))
+        return bool(self.raw) and not self.raw.endswith(("\n", self.newline))
 
     def _ending_alike(self, content: str) -> str:
         """The content with a final newline exactly if the file has one."""
@@ -71,7 +66,7 @@ class TextFile:
 
     def _with_ends(self, content: str, like: str) -> str:
         """Each line takes the end of the line of `like` that it stands for, or else the commonest."""
-        newline, old, new = self._newline, lines_of(like), lines_of(content.replace("\r\n", "\n"))
+        newline, old, new = self.newline, lines_of(like), lines_of(content.replace("\r\n", "\n"))
         ends = [newline] * len(new)
         if like.count("\r\n") != (like.count("\n") if newline == "\r\n" else 0):
             matcher = LineMatcher([line.replace("\r\n", "\n") for line in old], new)
@@ -99,7 +94,14 @@ def decode(data: bytes) -> TextFile | None:
         return None
     order = "_le" if data.startswith(codecs.BOM_UTF16_LE) else "_be"
     codec = match.encoding + (order if match.encoding == "utf_16" else "")
-    return TextFile(str(match), codec, "\ufeff" if match.bom else "")
+    raw = str(match)
+    return TextFile(raw, codec, "\ufeff" if match.bom else "", _commonest_end(raw))
+
+
+def _commonest_end(raw: str) -> str:
+    if "\r" in raw and "\n" not in raw:
+        return "\r"
+    return "\r\n" if raw.count("\r\n") * 2 > raw.count("\n") else "\n"
 
 
 def require_text(path: Path) -> None:

@@ -16,6 +16,8 @@ from .textfiles import MAX_TEXT_BYTES, TextFile, load
 @tool(changes=True)
 def create_file(context: Context, path: str, content: str) -> Action:
     """Create a new text file, and any folders that it needs."""
+    if path.endswith("/"):
+        raise SaysoError(f"{path} is a folder's name.", "Give the file a name too.")
     return _write(context, writable(context.root, path), None, TextFile(content), ("Create", "Created"))
 
 
@@ -94,7 +96,7 @@ def _write(
 
     return Action(
         title=f"{verbs[0]} {name}",
-        preview=unified(name, before.text if before else None, after.text),
+        preview=unified(name, before.text, after.text) if before else unified(name, None, after.raw),
         preview_kind="diff",
         confined=True,
         perform=threaded(write),

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.gates import NO, YES, User, after, fill, tree
+from support.waiting import eventually
 
 from sayso.core.commands import Decide
 from sayso.core.errors import SaysoError
@@ -22,11 +23,6 @@ def fake(perform, changes=True, **fields):
 
 async def succeed(terms):
     return Result("Done")
-
-
-async def until(condition):
-    while not condition():
-        await asyncio.sleep(0.005)
 
 
 async def test_an_approved_action_is_asked_performed_and_finished_under_one_id(workspace):
@@ -123,7 +119,7 @@ async def test_an_answer_counts_once_and_only_for_its_own_card(workspace):
     await user.run("list_files")
     stale = user.cards[0].id
     waiting = asyncio.create_task(user.run("make_folder", None, path="d"))
-    await until(lambda: user.cards and user.cards[0].id != stale)
+    await eventually(lambda: user.cards and user.cards[0].id != stale)
     user.gate.decide(Decide(id=stale, approve=True))
     assert user.events[-1].type == "notice"
     await user.gate.close()
@@ -202,7 +198,7 @@ async def test_output_does_not_extend_a_deadline(workspace, monkeypatch):
 async def test_stopping_at_a_card_denies_it(workspace):
     user = User(workspace)
     running = asyncio.create_task(user.run("make_folder", None, path="d"))
-    await until(lambda: user.cards)
+    await eventually(lambda: user.cards)
     running.cancel()
     await asyncio.wait([running])
     assert running.cancelled()
@@ -223,7 +219,7 @@ async def test_what_stopped_work_did_can_be_undone(workspace):
     user = User(workspace)
     user.tools["slow"] = slow
     running = asyncio.create_task(user.run("slow"))
-    await until(lambda: user.of_type("tool_output"))
+    await eventually(lambda: user.of_type("tool_output"))
     running.cancel()
     await asyncio.wait([running])
     assert [event.type for event in user.events[-2:]] == ["tool_output", "tool_finished"]

@@ -54,7 +54,8 @@ def compare(id: int, title: str, before: Snapshot, after: Snapshot, *, is_late: 
     unknown = (unseen - new.keys()) | (before.unseen - old.keys())
     unseen |= before.unseen
     changes: dict[str, tuple[Entry | None, Entry | None]] = {}
-    lost: list[str] = []
+    vanished = before.untouchable - {moved(path, moves) or path for path in after.untouchable}
+    lost = [path for path in vanished if unseen.isdisjoint(ancestors(path))]
     for path in old.keys() | new.keys():
         was, now = old.get(path), new.get(path)
         if same(was, now) or path in unknown or not unseen.isdisjoint(ancestors(path)):

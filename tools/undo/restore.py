@@ -4,12 +4,14 @@ import errno
 import stat
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from ...core.errors import SaysoError
 from ..disk import replacing
 from .changes import same_content
 from .reversal import Reversal, Step
+from .snapshot import Entry
 
 
 def restore(root: Path, reversal: Reversal, copy: Callable[[str], bytes], stop: threading.Event) -> list[str]:
@@ -25,8 +27,9 @@ def restore(root: Path, reversal: Reversal, copy: Callable[[str], bytes], stop: 
 
     steps = reversal.steps
     for step in steps:
-        if step.now and step.now.is_folder and ~step.now.mode & stat.S_IRWXU and place(step.path).is_dir():
-            place(step.path).chmod(stat.S_IMODE(step.now.mode) | stat.S_IRWXU)
+        if step.now and step.now.is_folder and ~step.now.mode & stat.S_IRWXU:
+            with suppress(FileNotFoundError):
+                _set_mode(place(step.path), step.now.mode | stat.S_IRWXU)
     for now, was in reversal.moves.items():
         place(was).parent.mkdir(parents=True, exist_ok=True)
         place(now).rename(place(was))
@@ -34,11 +37,11 @@ def restore(root: Path, reversal: Reversal, copy: Callable[[str], bytes], stop: 
     staying = [step.path for step in reversed(steps) if step.now and not _clear(place(step.path), step)]
     for step in steps:
         if step.wanted:
-            _put_back(place(step.path), step, copy)
+            _put_back(place(step.path), step.now, step.wanted, copy)
     # A folder may be read-only, so it gets its mode once it is filled.
     for step in reversed(steps):
         if step.wanted and step.wanted.is_folder:
-            place(step.path).chmod(stat.S_IMODE(step.wanted.mode))
+            _set_mode(place(step.path), step.wanted.mode)
     return staying
 
 
@@ -61,15 +64,17 @@ def _clear(target: Path, step: Step) -> bool:
     return True
 
 
-def _put_back(target: Path, step: Step, copy: Callable[[str], bytes]) -> None:
-    if (wanted := step.wanted) is None:
-        return
+def _set_mode(target: Path, mode: int) -> None:
+    if not target.is_symlink():
+        target.chmod(stat.S_IMODE(mode))
+
+
+def _put_back(target: Path, now: Entry | None, wanted: Entry, copy: Callable[[str], bytes]) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     if wanted.is_folder:
         target.mkdir(stat.S_IRWXU, exist_ok=True)
-    elif same_content(step.now, wanted):
-        if not target.is_symlink():
-            target.chmod(stat.S_IMODE(wanted.mode))
+    elif same_content(now, wanted):
+        _set_mode(target, wanted.mode)
     elif wanted.is_link:
         target.symlink_to(wanted.content)
     else:

@@ -58,7 +58,7 @@ def _reverse(record: Record, view: "_View") -> Reversal:
             continue
         if was is None and record.lost:
             reversal.kept.append(path)
-        elif not view.is_reachable(path, wanted):
+        elif was and not view.is_reachable(path, wanted):
             reversal.blocked.append(path)
         else:
             wanted[path] = was

@@ -68,6 +68,10 @@ class Snapshot:
         self.gaps.setdefault(gap, []).append(path)
 
     @property
+    def untouchable(self) -> set[str]:
+        return {*self.gaps.get(Gap.GIT, ()), *self.gaps.get(Gap.PROTECTED, ())}
+
+    @property
     def unseen(self) -> set[str]:
         """Paths under which nothing is known."""
         return {path for gap in (Gap.MANY, Gap.UNREADABLE, Gap.MOUNTED) for path in self.gaps.get(gap, ())}

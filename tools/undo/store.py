@@ -105,7 +105,7 @@ class Store:
 
     def start(self, title: str, scope: list[str], owner: tuple[int, float], before: Snapshot) -> Running:
         body = json.dumps([before.entries, before.gaps], check_circular=False, separators=(",", ":"))
-        [(id,)] = self._db.execute("INSERT INTO snapshots VALUES (NULL, ?, ?) RETURNING id", (self._root, body))
+        id = self._db.execute("INSERT INTO snapshots VALUES (NULL, ?, ?)", (self._root, body)).lastrowid or 0
         self._db.execute("INSERT INTO running VALUES (?, ?, ?)", (id, self._root, json.dumps([title, scope, owner])))
         return Running(id, title, scope, owner)
 
