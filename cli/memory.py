@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON lines.")]
 Kind = Annotated[Literal["fact", "preference", "todo", "turn"] | None, typer.Option(help="Only this kind.")]
-Limit = Annotated[int, typer.Option(min=1, max=1_000_000, help="Print at most this many.")]
+Limit = Annotated[int, typer.Option(ge=1, le=1_000_000, help="Print at most this many.")]
 
 
 def register(app: typer.Typer) -> None:

@@ -32,7 +32,8 @@ _LABELLED = [
         rf"""((?:{_PASSWORD}|{_KEY}){_ASSIGNED})(?![=$]|[\w.]+[(\[]|(?:str|none|null)\b){_VALUE}""",
         rf"""((?:secret|token){_ASSIGNED})(?![\w.]+[(\[])(?=\S{{8}})(?=\S{{0,40}}\d){_VALUE}""",
         rf"(--{_PASSWORD} ){_VALUE}",
-        rf"(\b(?:{_PASSWORD}|{_KEY}|(?-i:PIN))(?: (?:for|to|of|on|at)(?: \S{{1,40}}){{1,4}}?)? (?:is|was|to)(?: now)?:? )"
+        rf"(\b(?:{_PASSWORD}|{_KEY}|(?-i:PIN))(?: (?:for|to|of|on|at)(?: \S{{1,40}}){{1,4}}?)?"
+        r" (?:is|was|to)(?: now)?:? )"
         r"(?!(?:an?|the|my|in|on|at|not|now|too|so|for|to|be|very|still|wrong|required|incorrect|invalid|missing"
         rf"|something|stored|saved|set|kept|weak|empty)\b){_VALUE}",
         rf"(\b{_PASSWORD} )(?=[!-~]{{4}})(?=[!-~]{{0,40}}\d){_VALUE}",

@@ -140,8 +140,9 @@ class Conversations:
     def _write(self, turn: RunningTurn, event: e.Event) -> None:
         if isinstance(event, e.TurnStarted):
             turn.id = self._begin(event)
-        number = self._database.value("SELECT number FROM turns WHERE id = ?", turn.id)
-        if number is None:  # Another Sayso has deleted the conversation.
+        # The turn may have opened another conversation, and another Sayso may have deleted this one.
+        place = self._database.rows("SELECT conversation, number FROM turns WHERE id = ?", turn.id)
+        if not place:
             return
         # A plan is sent again at every change, and only its last state is kept.
         if isinstance(event, e.Plan) and self._database.rows(
@@ -156,7 +157,7 @@ class Conversations:
                 _json(piece),
             )
         if isinstance(event, e.TurnEnded):
-            self._end(turn, number, event)
+            self._end(turn, event, *place[0])
 
     def _begin(self, event: e.TurnStarted) -> int:
         database, now = self._database, time.time()
@@ -172,13 +173,13 @@ class Conversations:
             *(self.id, now, fit(event.text), event.role),
         )
 
-    def _end(self, turn: RunningTurn, number: int, event: e.TurnEnded) -> None:
+    def _end(self, turn: RunningTurn, event: e.TurnEnded, conversation: int, number: int) -> None:
         self._database.rows(
             "INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?)",
             *(turn.id, time.time(), event.model, event.tokens.prompt, event.tokens.reply),
             event.timings.get("total", 0),
         )
-        (stored,) = self._history.turns(self.id, before=number + 1, limit=1)
+        (stored,) = self._history.turns(conversation, before=number + 1, limit=1)
         worth_keeping = not turn.erased and (stored.actions or not turn.remembered)
         if worth_keeping and stored.text.strip() and not stored.text.startswith("/"):
             gist = stored.gist(with_reply=not turn.about_memory)

@@ -22,7 +22,7 @@ def load(folder: str) -> Encode:
     with suppress(ImportError, RuntimeError):
         from torch.ao import quantization
 
-        layers = {torch.nn.Linear: quantization.per_channel_dynamic_qconfig}
+        layers = {torch.nn.Linear: quantization.qconfig.per_channel_dynamic_qconfig}
         quantization.quantize_dynamic(model, layers, inplace=True)  # pyright: ignore
     gc.freeze()
     gc.enable()

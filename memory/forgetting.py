@@ -17,6 +17,7 @@ FORGOTTEN = "[forgotten]"
 REPEATS = 0.85
 # Events are made of these, besides text.
 _STRUCTURE = {"type", "id", "step", "tool", "status", "level", "role", "preview_kind"}
+_STOPS = " .。!"
 _CODE = re.compile(r"(?!(?:19|20)\d\d$)(?=.*\d).{4,}")
 
 
@@ -46,7 +47,9 @@ class Trace:
     """What gives a forgotten memory away in other text."""
 
     def __init__(self, memory: MemoryEntry) -> None:
-        self._text = folded(request_of(memory.text)).strip(" .。!！")
+        self._text = folded(request_of(memory.text)).strip(_STOPS)
+        # Forgetting a turn that said "ok" must not take every line that has "ok" in it.
+        self._is_slight = memory.kind == "turn" and len(self._text.encode()) < 12
         found = terms(self._text)[:40]
         # A word or two are no sign of it: they must come as it had them.
         self._terms = found if len(found) > 2 else []
@@ -66,6 +69,8 @@ class Trace:
         return text
 
     def _is_in(self, line: str) -> bool:
+        if self._is_slight:
+            return folded(line).strip(_STOPS) == self._text
         return share_of([self._text], line) == 1 or share_of(self._terms, line) >= REPEATS
 
 

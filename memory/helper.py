@@ -34,6 +34,7 @@ class Helper:
         self._indexer = Indexer(setup, lambda texts: self._model_thread.submit(self._encode, texts).result())
         # Open connections, by what they asked for.
         self._open = Counter[str]()
+        self._database_seen: os.stat_result | None = None
         self._changed = asyncio.Event()
         self.stopping = asyncio.Event()
 
@@ -41,21 +42,30 @@ class Helper:
         path = socket_path(self._setup.database)
         server = await asyncio.start_unix_server(self._answer, path, limit=LONGEST_LINE)
         indexing = asyncio.create_task(self._keep_indexing())
-        folder = Path(self._setup.database).parent
-        born, last_used = folder.stat(), time.monotonic()
+        last_used = time.monotonic()
         try:
             while not self.stopping.is_set() and time.monotonic() - last_used < LINGER_S:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self.stopping.wait(), 0.5)
                 if self._open.total():
                     last_used = time.monotonic()
-                if not (path.exists() and folder.exists() and os.path.samestat(folder.stat(), born)):
+                if self._is_orphaned() or not path.exists():
                     break
         finally:
             server.close()
             path.unlink(missing_ok=True)
             indexing.cancel()
             await self._index(self._indexer.close)
+
+    def _is_orphaned(self) -> bool:
+        """Whether the data folder is gone, or the database is no longer the file that it was."""
+        database = Path(self._setup.database)
+        try:
+            now = database.stat()
+        except FileNotFoundError:
+            return self._database_seen is not None or not database.parent.exists()
+        self._database_seen = self._database_seen or now
+        return not os.path.samestat(now, self._database_seen)
 
     async def _answer(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with suppress(ConnectionError, ValueError):
@@ -92,8 +102,8 @@ class Helper:
 
     async def _join(self, setup: Setup) -> int | None:
         """The helper's process id once it is warm, or None if it is making way for one with this set-up."""
-        if setup[1:] != self._setup[1:]:
-            if self._open["join"] > 1:
+        if (other := setup[1:] != self._setup[1:]) or self._is_orphaned() or self.stopping.is_set():
+            if other and self._open["join"] > 1:
                 raise SaysoError("Another open Sayso has a different embedding_model or chroma_server.", "Close it.")
             self.stopping.set()
             return None
@@ -108,9 +118,8 @@ class Helper:
         return os.getpid()
 
     async def _keep_indexing(self) -> None:
+        # Chroma is opened only once the model is warm.
         await self._changed.wait()
-        # Opening Chroma takes the interpreter for a second, which the first request should not wait for.
-        await asyncio.sleep(0.2)
         while True:
             self._changed.clear()
             with suppress(SaysoError):
@@ -142,6 +151,8 @@ async def _run(setup: Setup) -> None:
 
 def main() -> None:
     os.umask(0o077)
+    # torch gives up the interpreter at every operation, and must get it back soon while Chroma is being imported.
+    sys.setswitchinterval(0.0001)
     setup = Setup(*sys.argv[1:])
     with suppress(Timeout), FileLock(socket_path(setup.database).with_suffix(".lock"), timeout=0):
         asyncio.run(_run(setup))

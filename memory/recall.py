@@ -19,7 +19,8 @@ CLEAR = 0.48
 LIST_FACTOR = 3
 
 _KINDS = {
-    "todo": r"\bto-?dos?\b|\bto do list|\b(?:have|need|left) to do\b|\breminders?\b|\bmy tasks\b|待办(?:事项|清单|列表)?|要做的|提醒",
+    "todo": r"\bto-?dos?\b|\bto do list|\b(?:have|need|left) to do\b|\breminders?\b|\bmy tasks\b"
+    r"|待办(?:事项|清单|列表)?|要做的|提醒",
     "preference": r"\bpreferences?\b|\bmy rules\b|偏好|喜好",
     "fact": r"\babout (?:me|myself)\b|\bfacts?\b|\b(?:you|to) remember(?:ed)?\W*$|关于我|记住了|记得(?:什么|哪些)|记了",
 }
@@ -28,7 +29,8 @@ _LAST_TIME = re.compile(
 )
 _DOING = re.compile(r"\b(?:ma[kd]e|buil[dt]|creat|wr[io]t|work|chang|edit|r[au]n\b|do\b|done|doing)|做|写|建|改|干|弄")
 _ABOUT_ONESELF = re.compile(
-    r"^(?:wh[aeio]|how\b).*\b(?:i|my|our)\b|^(?:do|did|am|can|should) i\b|我.*(?:什么|哪|谁|几|多少|吗)"
+    r"^(?:wh[aeio]|how\b).*\b(?:i|my|our)\b|^(?:do|did|am|can|should) i\b"
+    r"|我.*(?:什么|哪|谁|几|多少|吗)"
 )
 # Words about remembering, which say nothing of what is to be remembered.
 _ASKING = re.compile(

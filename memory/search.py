@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .corrections import corrects
 from .database import IN_LIST, Database, listed
@@ -90,16 +91,16 @@ def search(database: Database, query: Query) -> list[Hit]:
 def _postings(database: Database, wanted: list[str], newest: int) -> Flags:
     """A row for each term and a column for each id."""
     has_term = np.zeros((len(wanted), newest + 1), bool)
-    for row, term in zip(has_term, wanted, strict=True):
+    for row, term in enumerate(wanted):
         # One string is several times quicker to hand over than a row for each id.
         sql = "SELECT group_concat(rowid) FROM keywords WHERE keywords MATCH ? AND rowid <= ?"
         if ids := database.value(sql, phrase(term), newest):
-            row[np.fromstring(ids, int, sep=",")] = True
+            has_term[row, np.fromstring(ids, int, sep=",")] = True
     return has_term
 
 
 def _seeds(database: Database, query: Query, period: Period | None, coverage: Scores) -> list[int]:
-    def best(ids: Sequence[int]) -> list[int]:
+    def best(ids: ArrayLike) -> list[int]:
         among = np.array(ids, int)
         among = among[among < len(coverage)]
         return among[np.lexsort((-among, -coverage[among]))[: query.seeds]].tolist()
@@ -108,7 +109,7 @@ def _seeds(database: Database, query: Query, period: Period | None, coverage: Sc
         sql = f"SELECT id FROM memories WHERE {condition} ORDER BY created DESC LIMIT 2000"
         return best(database.column(sql, *parameters))
 
-    seeds = [*query.nearest, *best(query.favoured), *best(np.flatnonzero(coverage))]  # pyright: ignore[reportArgumentType]
+    seeds = [*query.nearest, *best(query.favoured), *best(np.flatnonzero(coverage))]
     # The newest may not have reached Chroma yet.
     seeds += database.column("SELECT id FROM memories ORDER BY id DESC LIMIT 10")
     # Thousands of turns must not crowd out the few facts.

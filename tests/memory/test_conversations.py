@@ -1,4 +1,4 @@
-from support.memories import ask, begin, card, tell, turn
+from support.memories import ask, begin, card, end, tell, turn
 
 from sayso.core import commands as c
 from sayso.core import events as e
@@ -63,7 +63,10 @@ async def test_long_output_keeps_its_end_and_odd_text_is_stored(memory):
 
 
 async def test_slash_commands_are_no_memories(memory):
-    turn(memory, "/usage")
+    begin(memory, "/new")
+    memory.conversations.new()
+    end(memory)
+    assert memory.history.turns(1)[0].reply == "Done."
     assert memory.store.latest(None) == []
 
 

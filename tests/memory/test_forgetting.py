@@ -59,6 +59,13 @@ async def test_something_said_in_passing_can_be_forgotten(memory, sayso_home):
     assert files_holding(sayso_home, "xylograph") == []
 
 
+async def test_a_slight_turn_takes_nothing_else_with_it(memory):
+    turn(memory, "run it", did="Run tests", output="all ok here")
+    turn(memory, "ok")
+    assert len(await memory.forget("")) == 1
+    assert "all ok here" in memory.history.markdown(1)
+
+
 async def test_a_deleted_conversation_leaves_its_facts_and_its_token_count(memory, sayso_home, emitted):
     turn(memory, "all about marzipan")
     await tell(memory, "I live in Lisbon")

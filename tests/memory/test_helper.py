@@ -123,6 +123,16 @@ async def test_indexing_waits_for_the_turn(running, embedded, monkeypatch):
                 await asyncio.sleep(0.02)
 
 
+async def test_the_helper_leaves_when_its_database_is_moved_away(running, sayso_home):
+    async with running() as memory, asyncio.timeout(30):
+        await fill(memory)
+        await asyncio.sleep(0.6)
+        database_file().rename(sayso_home / "old.db")
+        while socket_path(str(database_file())).exists():
+            await asyncio.sleep(0.05)
+    assert not database_file().exists()
+
+
 async def test_the_helper_leaves_when_unused(monkeypatch):
     monkeypatch.setattr(helper_module, "LINGER_S", 0.1)
     await asyncio.wait_for(Helper(Setup(str(database_file()), "", "", ""), lambda _: None).serve(), 30)

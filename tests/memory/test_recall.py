@@ -116,7 +116,7 @@ async def test_a_correction_wins(memory):
     memory.conversations.new()
     found = await ask(memory, "when is Anna's birthday?")
     assert found[0] == "Anna's birthday is July 4"
-    assert [text for text in found if "June" in text] == ["Tom's birthday is June 3"]
+    assert [entry.text for entry in memory.store.latest(None) if "June" in entry.text] == ["Tom's birthday is June 3"]
 
 
 async def test_an_imported_correction_comes_first(memory):

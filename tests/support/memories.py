@@ -1,6 +1,15 @@
 """Turns as the engine would record them, and a look at what is on disk."""
 
+import subprocess
+import sys
+
 from sayso.core import events as e
+
+GREP = """
+import pathlib, sys
+wanted = sys.stdin.buffer.read()
+print(*(p.name for p in pathlib.Path(sys.argv[1]).rglob("*") if p.is_file() and wanted in p.read_bytes().lower()))
+"""
 
 
 def card(id, title, preview="", kind="diff"):
@@ -54,5 +63,6 @@ async def ask(memory, question, reply="Done.", asked=True):
 
 
 def files_holding(folder, text):
-    files = [path for path in folder.rglob("*") if path.is_file() and path.suffix != ".db-shm"]
-    return [path.name for path in files if text.lower().encode() in path.read_bytes().lower()]
+    """Read by another process, because closing a file here would drop SQLite's locks on it."""
+    found = subprocess.check_output([sys.executable, "-I", "-S", "-c", GREP, folder], input=text.lower().encode())
+    return found.decode().split()
