@@ -68,12 +68,7 @@ class Devices:
         for socket in folders.sockets().glob(LINKS):
             with contextlib.suppress(FileNotFoundError):
                 made[socket] = socket.stat().st_mtime_ns
-        for socket, link in list(self._links.items()):
-            if link.closed:
-                del self._links[socket]
-                if link.stale:
-                    socket.unlink(missing_ok=True)
-                    made.pop(socket, None)
+        self._links = {socket: link for socket, link in self._links.items() if not link.closed}
         for socket in made.keys() - self._links.keys():
             self._links[socket] = AudioDevice(socket, remote=True)
         for link in [self._links[socket] for socket in sorted(made, key=made.__getitem__, reverse=True)]:

@@ -12,11 +12,23 @@ import tempfile
 import threading
 from pathlib import Path
 
+import numpy as np
+
 from support.waiting import wait_until
 
 FORMAT = ["--raw", "--format=s16le", "--rate=16000", "--channels=1", "--latency-msec=20"]
 # For a process that must find no sound system.
 NO_SOUND = {"PULSE_SERVER": "unix:/dev/null"}
+
+
+def tone(seconds):
+    return (9000 * np.sin(0.2 * np.arange(round(seconds * 16_000)))).astype(np.int16).tobytes()
+
+
+def loud_seconds(pcm):
+    samples = np.frombuffer(bytes(pcm), np.int16)
+    hundredths = samples[: len(samples) // 160 * 160].reshape(-1, 160)
+    return np.count_nonzero(hundredths.max(axis=1) > 1000) / 100
 
 
 class VirtualSound:

@@ -43,8 +43,6 @@ class AudioDevice:
         # Why there is no microphone, when there is none.
         self.trouble: SaysoError | None = None
         self.compatible = True
-        # Whether the socket turned out to have no station behind it.
-        self.stale = False
         self._remote = remote
         self._writer: asyncio.StreamWriter | None = None
         self._numbers = itertools.count(1)
@@ -71,9 +69,7 @@ class AudioDevice:
         with self._stream(Kind.RECORD) as number:
             self._finish_times[number] = math.inf
             seconds, began = 0.0, math.inf
-            # Sound reaches us no slower than the key that ends it. So once the recording has caught up with
-            # the moment of `finish`, it is whole, and the station's END, a round trip away, adds nothing.
-            while began + seconds <= self._finish_times[number] + CAPTURE_DELAY_S or not seconds:
+            while not self._is_whole(number, began + seconds):
                 frame = await self._next(number, STALL_S if seconds else OPENING_S)
                 if frame.kind is Kind.END:
                     return
@@ -81,7 +77,9 @@ class AudioDevice:
                     log.warning("The microphone dropped some sound")
                     continue
                 seconds += len(frame.payload) / 2 / MICROPHONE_RATE
-                began = min(began, time.monotonic() - seconds)
+                if self._finish_times[number] == math.inf:
+                    # The least delayed chunk sets the recording's clock.
+                    began = min(began, time.monotonic() - seconds)
                 self.trouble = None
                 yield frame.payload
 
@@ -107,6 +105,11 @@ class AudioDevice:
         self._task.cancel()
         await asyncio.wait([self._task])
 
+    def _is_whole(self, number: int, reached: float) -> bool:
+        """Sound takes the same way here as the key that ends it. So a recording that has reached the moment of
+        `finish` is whole, and the station's END, a round trip away, would add nothing."""
+        return self._finish_times[number] + CAPTURE_DELAY_S < reached < math.inf and self._streams[number].empty()
+
     @contextlib.contextmanager
     def _stream(self, kind: Kind, payload: bytes = b"") -> Generator[int]:
         if self.closed:
@@ -127,6 +130,8 @@ class AudioDevice:
             async with asyncio.timeout(timeout):
                 frame = await self._streams[number].get()
         if frame is None:
+            # A laptop that went to sleep leaves its connection open. It must answer afresh to be used again.
+            await self.close()
             raise self._lost()
         if frame.kind is Kind.FAILED:
             raise SaysoError(self._quote(frame.payload.decode(errors="replace")))
@@ -146,8 +151,10 @@ class AudioDevice:
                     if frames.qsize() >= MAX_QUEUED_FRAMES:
                         break
                     frames.put_nowait(frame)
-        except (ConnectionRefusedError, EOFError):
-            self.stale = not self._greeted.is_set()
+        except (ConnectionRefusedError, ConnectionResetError, EOFError):
+            # The socket outlives its connection. With connection sharing it even accepts, and then hangs up.
+            if not self._greeted.is_set():
+                socket.unlink(missing_ok=True)
         except (OSError, ValidationError) as error:
             log.warning("Dropped the sound station at %s: %s", socket, error)
         finally:

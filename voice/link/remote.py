@@ -54,7 +54,11 @@ def parse_destination(arguments: list[str]) -> Destination:
             break
         else:
             host = rest.pop(0)
-    return Destination(options, host, " ".join(rest[1:] if rest[:1] == ["--"] else rest) or "sayso")
+    if rest[:1] == ["--"]:
+        del rest[0]
+    if rest and not host:
+        host = rest.pop(0)
+    return Destination(options, host, " ".join(rest) or "sayso")
 
 
 def ssh_command(destination: Destination, station: Path) -> list[str]:
@@ -62,7 +66,7 @@ def ssh_command(destination: Destination, station: Path) -> list[str]:
     # ssh keeps the first value that it is given for a setting, so the user's own options win.
     ours = ["-tt", "-o", "ExitOnForwardFailure=no", "-o", "RemoteCommand=none", "-R", f"/tmp/sayso-{name}:{station}"]
     script = _SCRIPT.format(name=name, refused=REFUSED, variable=REFUSED_VARIABLE, command=_octal(destination.command))
-    return ["ssh", *destination.options, *ours, destination.host, f"exec sh -c '{' '.join(script.split())}'"]
+    return ["ssh", *destination.options, *ours, "--", destination.host, f"exec sh -c '{' '.join(script.split())}'"]
 
 
 def _octal(text: str) -> str:

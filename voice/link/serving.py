@@ -104,9 +104,6 @@ async def serve(listener: socket.socket, soundcard: Soundcard, *, lent: bool) ->
     room = asyncio.Semaphore(MAX_CONNECTIONS)
 
     async def on_connection(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        if room.locked():
-            writer.close()
-            return
         async with room:
             await Connection(soundcard, writer).serve(reader, lent=lent)
 

@@ -1,0 +1,135 @@
+"""`sayso dictate`: speech to the clipboard, the focused window, a tmux pane or standard output."""
+
+import contextlib
+import os
+import signal
+import sys
+import termios
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..core.errors import SaysoError
+from ..core.text import visible
+
+if TYPE_CHECKING:
+    from socket import socket
+
+    from ..core.events import Event
+    from ..core.settings import Settings
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(dictate)
+
+
+def dictate(
+    to: Annotated[
+        str, typer.Option(metavar="PLACE", help="clipboard, window, stdout, or a tmux pane such as %3.")
+    ] = "clipboard",
+    language: Annotated[str | None, typer.Option(help="auto, en, zh or another Whisper language code.")] = None,
+    tidy: Annotated[bool | None, typer.Option(help="Let the model fix punctuation and fillers.")] = None,
+) -> None:
+    """Type with your voice. Press Enter or run it again to stop; Ctrl+C discards."""
+    from ..voice.dictation_switch import toggle
+
+    with toggle() as switch:
+        if switch:
+            import asyncio
+
+            from ..core.config import load_settings
+
+            asyncio.run(_dictate(load_settings(language=language, tidy_dictation=tidy), to, switch))
+
+
+async def _dictate(settings: "Settings", to: str, switch: "socket") -> None:
+    import asyncio
+
+    from ..voice import delivery
+    from ..voice.dictation import take_dictation
+
+    if to == "window":
+        delivery.check_window()
+    elif to not in ("clipboard", "stdout"):
+        to = await delivery.find_pane(to)
+
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+    stoppers = [switch.fileno(), *([0] if _owns_terminal() else [])]
+
+    def on_stop() -> None:
+        stop.set()
+        for stopper in stoppers:
+            loop.remove_reader(stopper)
+        # From here on, running the command again starts the next dictation.
+        switch.close()
+        if _owns_terminal():
+            termios.tcflush(0, termios.TCIFLUSH)
+
+    for stopper in stoppers:
+        loop.add_reader(stopper, on_stop)
+    loop.add_signal_handler(signal.SIGTERM, stop.set)
+
+    heard = await take_dictation(settings, _show, stop)
+    if not heard.text:
+        raise SaysoError("Didn't catch that.")
+    await _send(await _tidied(heard.text, settings) if settings.tidy_dictation else heard.text, to)
+    if heard.cut_off:
+        raise SaysoError("The recording was cut off.", "What came before has been delivered.")
+
+
+async def _tidied(text: str, settings: "Settings") -> str:
+    from ..agents.models.library import Models
+    from ..agents.tidy import tidy
+    from .console import report, tell
+
+    async with Models(settings, report) as models:
+        try:
+            return await tidy(text, models, await models.ready(""))
+        except SaysoError as error:
+            tell(f"Not tidied. {error}")
+            return text
+
+
+async def _send(text: str, to: str) -> None:
+    from ..voice import delivery
+    from .console import tell
+
+    try:
+        match to:
+            case "stdout":
+                _print(text)
+            case "clipboard":
+                await delivery.to_clipboard(text)
+                tell("Copied.")
+            case "window":
+                await delivery.to_window(text)
+            case pane:
+                await delivery.to_pane(text, pane)
+    except SaysoError:
+        # The words are not lost, even behind a hotkey, where nobody sees standard output.
+        _print(text)
+        with contextlib.suppress(SaysoError):
+            await delivery.to_clipboard(text)
+        raise
+
+
+def _print(text: str) -> None:
+    # In a pipe to something that types, a line break would press Enter.
+    print(visible(text), end="\n" if sys.stdout.isatty() else "", flush=True)
+
+
+def _show(event: "Event") -> None:
+    from ..core.events import Microphone
+    from .console import report, tell
+
+    if isinstance(event, Microphone) and event.state == "recording":
+        tell(f"Listening on {event.name}. To stop, press Enter or run `sayso dictate` again.")
+    report(event)
+
+
+def _owns_terminal() -> bool:
+    """A job in the background would be suspended for touching the terminal."""
+    try:
+        return os.tcgetpgrp(0) == os.getpgrp()
+    except OSError:
+        return False

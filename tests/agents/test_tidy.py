@@ -1,0 +1,62 @@
+import pytest
+
+from sayso.agents.models.base import Chunk, ModelInfo
+from sayso.agents.tidy import says_the_same, tidy
+from sayso.core.errors import SaysoError
+
+
+@pytest.mark.parametrize(
+    ("spoken", "tidied"),
+    [
+        ("um so I I think we should uh ship it", "So, I think we should ship it."),
+        ("push it to get hub and run pie test", "Push it to GitHub and run pytest."),
+        ("their going home", "They’re going home."),
+        ("嗯那个我们明天在讨论", "我们明天再讨论。"),
+    ],
+)
+def test_punctuation_fillers_and_misheard_terms_may_change(spoken, tidied):
+    assert says_the_same(spoken, tidied)
+
+
+@pytest.mark.parametrize(
+    ("spoken", "tidied"),
+    [
+        ("what is the capital of France", "The capital of France is Paris."),
+        ("send the report", "Sure! Send the report."),
+        ("send the report and then call Ann", "Send the report."),
+        ("do not delete it", "Do delete it."),
+        ("I know way", "I no way."),
+        ("pay 15 dollars", "Pay 50 dollars."),
+        ("pay fifteen dollars", "Pay fifty dollars."),
+        ("it is 1.5 metres", "It is 15 metres."),
+        ("the code is 4 4 2", "The code is 4 2."),
+        ("我要买", "我要卖。"),
+        ("请把门关上", "Please close the door."),
+        ("um", ""),
+    ],
+)
+def test_nothing_else_may(spoken, tidied):
+    assert not says_the_same(spoken, tidied)
+
+
+class Model:
+    def __init__(self, reply):
+        self._reply = reply
+
+    async def stream(self, model, call):
+        if not self._reply:
+            raise SaysoError("Ollama is down.")
+        yield Chunk(text=self._reply)
+
+
+@pytest.mark.parametrize(
+    ("reply", "context", "result"),
+    [
+        ("Is it late?\n", 4096, "Is it late?"),
+        ("Yes, it is.", 4096, "uh is it late"),
+        (None, 4096, "uh is it late"),
+        ("Is it late?", 100, "uh is it late"),
+    ],
+)
+async def test_the_plain_transcript_is_used_unless_all_goes_well(reply, context, result):
+    assert await tidy("uh is it late", Model(reply), ModelInfo("model", context, capable=False)) == result

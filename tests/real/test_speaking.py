@@ -1,0 +1,39 @@
+import asyncio
+
+from support.sound import VirtualSound, loud_seconds
+from support.waiting import eventually
+
+from sayso.core.events import Speaking, Text, TurnEnded, TurnStarted
+from sayso.core.settings import Settings
+from sayso.voice.devices import Devices
+from sayso.voice.mouth import Mouth
+from sayso.voice.transcriber import Transcriber
+
+
+async def test_a_reply_is_spoken_as_it_streams_without_its_code_and_can_be_silenced(monkeypatch):
+    settings, events = Settings(speech_model="base", language="en"), []
+    devices = Devices(settings)
+    mouth = Mouth(settings, events.append, devices)
+    with VirtualSound() as sound, sound.listen() as played:
+        monkeypatch.setenv("PULSE_SERVER", sound.env["PULSE_SERVER"])
+        await mouth.switch(True)
+        mouth.observe(TurnStarted(text="hello", role="coder"))
+        mouth.observe(Text(delta="The program is ready. It"))
+        await eventually(lambda: loud_seconds(played))
+        mouth.observe(Text(delta=" looks like this:\n```python\nprint('banana')\n```\n"))
+        mouth.observe(TurnEnded(status="done"))
+        await eventually(lambda: events[-1] == Speaking(on=False))
+        reply = bytes(played)
+
+        played.clear()
+        mouth.observe(TurnStarted(text="more", role="coder"))
+        mouth.observe(Text(delta="This goes on and on. " * 100))
+        await eventually(lambda: loud_seconds(played) > 0.2)
+        mouth.hush()
+        await eventually(lambda: not any(played[-32_000:]))
+        await mouth.close()
+        await devices.close()
+
+    heard = (await asyncio.to_thread(Transcriber(settings, print).transcribe, reply)).text.lower()
+    assert all(words in heard for words in ("program is ready", "looks like this", "on the screen")), heard
+    assert "banana" not in heard

@@ -1,0 +1,138 @@
+"""`sayso ssh` against a real sshd. Both ends are this machine, and only the laptop's side has a sound system."""
+
+import asyncio
+import contextlib
+import os
+import subprocess
+
+import pytest
+from support.sound import NO_SOUND, VirtualSound, loud_seconds, tone
+from support.sshd import HOST, SlowLink, sshd
+from support.terminal import SAYSO
+from support.waiting import eventually, wait_until
+
+from sayso.core import folders
+from sayso.core.errors import SaysoError
+from sayso.core.settings import Settings
+from sayso.voice.devices import Devices
+from sayso.voice.link.remote import LINKS
+
+
+@pytest.fixture(scope="module")
+def server():
+    with sshd() as server:
+        yield server
+
+
+@pytest.fixture
+async def devices(monkeypatch):
+    """As a Sayso on the server has them."""
+    monkeypatch.setenv("PULSE_SERVER", NO_SOUND["PULSE_SERVER"])
+    devices = Devices(Settings())
+    yield devices
+    await devices.close()
+
+
+def run(server, *arguments):
+    command = [SAYSO, "ssh", *server.options, *arguments]
+    return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=30)
+
+
+@contextlib.contextmanager
+def connected(server, sound, *options):
+    command = [SAYSO, "ssh", *server.options, *options, HOST, "--", "echo connected; cat"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(command, env=os.environ | sound.env, **pipes) as laptop:
+        try:
+            assert b"connected" in laptop.stdout.readline()
+            yield
+        finally:
+            laptop.terminate()
+
+
+async def record(device, sound, pcm):
+    heard = bytearray()
+
+    async def collect():
+        async for chunk in device.record():
+            heard.extend(chunk)
+
+    collecting = asyncio.create_task(collect())
+    await eventually(lambda: heard or collecting.done())
+    await asyncio.to_thread(sound.say, pcm)
+    # The key that ends a recording crosses the link too.
+    await asyncio.sleep(0.05)
+    await device.finish()
+    await collecting
+    return heard
+
+
+def test_the_command_gets_a_terminal_and_its_status_comes_back(server):
+    done = run(server, "-q", HOST, "-T", "--", """test -t 0 && printf '%s\\n' "it's 100% 好!" '$HOME'; exit 7""")
+    assert done.stdout.splitlines() == ["it's 100% 好!", "$HOME"]
+    assert done.returncode == 7
+
+
+def test_sayso_is_found_on_a_login_shells_path(server):
+    assert "SSH OPTIONS" in run(server, HOST, "--", "sayso", "ssh", "--help").stdout
+
+
+def test_a_missing_sayso_says_how_to_install_it():
+    with sshd() as server:
+        server.profile.write_text("PATH=/nowhere\n")
+        done = run(server, HOST)
+    assert done.returncode == 127
+    assert "pipx install" in done.stderr
+
+
+def test_the_socket_is_private_fresh_and_gone_afterwards(server):
+    listings = [run(server, "-q", HOST, "--", f"ls -lt {folders.sockets()}/{LINKS}").stdout for _ in range(2)]
+    names = {listing.splitlines()[0].split()[-1] for listing in listings}
+    assert all(listing.startswith("srw-------") for listing in listings)
+    assert len(names) == 2
+    assert not any(map(os.path.exists, names))
+
+
+def test_forbidden_forwarding_is_explained_and_the_command_still_runs():
+    with sshd("AllowStreamLocalForwarding no") as server:
+        done = run(server, HOST, "--", "echo typing $SAYSO_LINK_REFUSED")
+    assert "forbids socket forwarding" in done.stdout
+    assert "typing 1" in done.stdout
+    assert done.returncode == 0
+
+
+async def test_sound_crosses_a_slow_link_whole_in_both_directions(server, devices):
+    with VirtualSound() as sound, SlowLink(server.port) as link, connected(server, sound, *link.options):
+        device = await devices.current()
+        assert device.name.endswith("(ssh)")
+        assert not sound.microphone_is_open()
+        assert loud_seconds(await record(device, sound, tone(1))) == pytest.approx(1, abs=0.03)
+        await eventually(lambda: not sound.microphone_is_open())
+        with sound.listen() as played:
+            await device.play(tone(1), 16_000)
+            await eventually(lambda: not any(played[-3200:]))
+        assert loud_seconds(played) == pytest.approx(1, abs=0.03)
+
+
+async def test_the_newest_connection_has_the_microphone_even_when_ssh_shares_one(server, devices):
+    sharing = ["-o", "ControlMaster=auto", "-o", f"ControlPath={server.folder}/master"]
+    with VirtualSound() as first, VirtualSound() as second, connected(server, first, *sharing):
+        older = await devices.current()
+        with connected(server, second, *sharing):
+            newer = await devices.current()
+            assert loud_seconds(await record(newer, second, tone(0.3))) > 0.2
+        await eventually(lambda: newer.closed)
+        assert await devices.current() is older
+        assert loud_seconds(await record(older, first, tone(0.3))) > 0.2
+
+
+async def test_a_dropped_link_fails_the_recording_closes_the_microphone_and_is_cleared(server, devices):
+    with VirtualSound() as sound, SlowLink(server.port) as link, connected(server, sound, *link.options):
+        with pytest.raises(SaysoError, match="was lost"):
+            async for _ in (await devices.current()).record():
+                link.drop()
+        wait_until(lambda: not sound.microphone_is_open(), "the microphone to close")
+    async for name in devices.watch():
+        if name is None:
+            break
+    assert not list(folders.sockets().glob(LINKS))
