@@ -1,5 +1,6 @@
 """Names, indexed by how they sound."""
 
+import functools
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -40,26 +41,28 @@ class Shelf:
 class Lexicon:
     def __init__(self, names: Names) -> None:
         self.names = names
-        # By extension: each file under its own name and under its path.
+        # Files by extension: under their own names, and under their paths.
         self.files: defaultdict[str, Shelf] = defaultdict(Shelf)
+        self.paths: defaultdict[str, Shelf] = defaultdict(Shelf)
+        # The folders that hold a file of each name.
+        self.homes: defaultdict[str, list[str]] = defaultdict(list)
         # What is said with no extension: symbols, branches, folders and the stems of files.
         self.bare = Shelf((name, name) for name in (*names.symbols, *names.branches))
         self.folders = Shelf()
-        folder_keys = {"": ""}
+        key_of = functools.cache(letters)
         for path in names.folders:
-            folder_keys[path] = letters(path)
-            name = path.rpartition("/")[2]
-            for shelf in (self.bare, self.folders):
-                shelf.add(letters(name), name)
-                shelf.add(folder_keys[path], path)
+            for name in (path.rpartition("/")[2], path):
+                self.bare.add(key_of(name), name)
+                self.folders.add(key_of(name), name)
         for path in names.files:
             folder, _, name = path.rpartition("/")
             stem, extension = split_extension(name)
-            key = letters(stem)
-            path_key = (folder_keys[folder] if folder in folder_keys else letters(folder)) + key
-            for shelf in (self.files[extension], self.bare):
-                shelf.add(key, name)
-                shelf.add(path_key, path)
+            self.files[extension].add(key_of(stem), name)
+            self.bare.add(key_of(stem), name)
+            if folder:
+                self.homes[name].append(folder)
+                self.paths[extension].add(key_of(folder) + key_of(stem), path)
+                self.bare.add(key_of(folder) + key_of(stem), path)
 
 
 def split_extension(name: str) -> tuple[str, str]:

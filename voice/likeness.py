@@ -25,7 +25,7 @@ _UNVOICED = str.maketrans("BDGVZJN0", "PTKFSXMT")
 
 
 def digits(text: str) -> str:
-    """ "twenty twenty five" as "20 25"."""
+    """Number words as digits: "twenty twenty five" is 20 25."""
     return _NUMBER.sub(lambda found: str(sum(NUMBERS[word.lower()] for word in found.groups() if word)), text)
 
 
@@ -38,10 +38,10 @@ def letters(text: str) -> str:
 
 def likeness(first: str, second: str) -> float:
     """From 0 to 100, half by spelling and half by sound. Both are `letters`."""
-    return (fuzz.ratio(first, second) + fuzz.ratio(_consonants(first), _consonants(second))) / 2
+    return (fuzz.ratio(first, second) + fuzz.ratio(consonants(first), consonants(second))) / 2
 
 
-def _consonants(word: str) -> str:
+def consonants(word: str) -> str:
     return jellyfish.metaphone(word).translate(_UNVOICED)
 
 

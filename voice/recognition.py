@@ -1,6 +1,7 @@
 """From one clip to its words: the language, the guard against loops, and telling speech from noise."""
 
 import functools
+import heapq
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -9,17 +10,24 @@ from typing import Any
 from ..core.errors import SaysoError
 from ..core.text import HAN
 from .take import Clip
-from .whisper import FULL_WINDOW_S, Decoded, Encoded, Whisper
+from .whisper import FULL_WINDOW_S, Decoded, Whisper
 
-# Chinese's share of the odds. An accent makes English sound Chinese to Whisper, so the bar is high.
-_SURELY_CHINESE = 0.97
-_CHINESE_AGAIN = 0.8
-# Silero's best odds in a clip: below the first it is noise, and below the second Whisper must be confident.
-_FAINT_VOICE = 0.7
-_CLEAR_VOICE = 0.95
+# Chinese's share of the odds. An accent makes English sound Chinese to Whisper, so between these both are tried.
+_MAYBE_CHINESE = 0.3
+_SURELY_CHINESE = 0.99
+_LIKELY_CHINESE = 0.9
+_CLEAR_LEAD = 0.2
+# Silero's odds at their best: below the first it is noise, and below the second Whisper must be sure.
+_FAINT_VOICE = 0.65
+_CLEAR_VOICE = 0.92
+_BEST_FRAMES = 5
+# Mean log probabilities of a token.
+_CONFIDENT = -0.35
 _SURE = -0.6
-_NO_SPEECH = 0.6
 _GIBBERISH = -1.0
+_NO_SPEECH = 0.6
+# Characters in an "Ah!" or a "Yeah."
+_GRUNT = 7
 # Shows Whisper the script and the punctuation that are wanted.
 _CHINESE_STYLE = "好的，以下是普通话的句子。"
 _FULL_WIDTH = str.maketrans(",?!:;.", "，？！：；。")
@@ -49,29 +57,80 @@ def recognize(
     whisper: Whisper, clip: Clip, expected: Expectation, wanted: Callable[[], bool] = lambda: True, rough: bool = False
 ) -> Words | None:
     """None if it stopped being wanted on the way. A `rough` result is quick at any price. Blocks."""
-    voice = max(frame.odds for frame in clip.frames)
+    voice = sum(heapq.nlargest(_BEST_FRAMES, (frame.odds for frame in clip.frames))) / _BEST_FRAMES
     if voice < _FAINT_VOICE:
         return Words()
-    if not wanted():
+    try:
+        decoded = _Attempt(whisper, clip, expected, wanted, rough).best()
+    except _Unwanted:
         return None
-    sound = whisper.encode(clip.samples)
-    if not wanted():
-        return None
-    language = _language(whisper, sound, expected)
-    if not wanted():
-        return None
-    style = _CHINESE_STYLE if language == "zh" else ""
-    prompt = " ".join(filter(None, (style, expected.hints(language), expected.before)))
-    beams = 2 if language == "zh" and not rough else 1
-    decoded = whisper.decode(sound, language, prompt, beams)
-    if decoded.looped:
-        if rough or not wanted():
-            return None
-        decoded = whisper.decode(whisper.encode(clip.samples, FULL_WINDOW_S), language, style, beams)
     if _is_noise(decoded, voice):
         return Words()
-    text = _tidy_chinese(decoded.text) if language == "zh" else decoded.text
-    return Words(text, language, decoded.confidence > _SURE and not decoded.looped)
+    text = _tidy_chinese(decoded.text) if decoded.language == "zh" else decoded.text
+    return Words(text, decoded.language, decoded.confidence > _SURE and not decoded.looped)
+
+
+class _Unwanted(Exception):
+    pass
+
+
+class _Attempt:
+    def __init__(
+        self, whisper: Whisper, clip: Clip, expected: Expectation, wanted: Callable[[], bool], rough: bool
+    ) -> None:
+        self._whisper = whisper
+        self._samples = clip.samples
+        self._expected = expected
+        self._wanted = wanted
+        self._rough = rough
+        self._go_on()
+        self._sound = whisper.encode(self._samples)
+
+    def best(self) -> Decoded:
+        decoded = self._in_either_language()
+        if self._rough:
+            if decoded.looped:
+                raise _Unwanted
+        elif decoded.looped:
+            self._go_on()
+            self._sound = self._whisper.encode(self._samples, FULL_WINDOW_S)
+            return self._decode(decoded.language, hinted=False)
+        return decoded
+
+    def _in_either_language(self) -> Decoded:
+        given, languages = self._expected.language, self._whisper.languages
+        if given in languages:
+            return self._decode(given)
+        if given != "auto":
+            raise SaysoError(f"The speech model has no language {given}.", "Use auto, en, zh or another code.")
+        if "zh" not in languages:
+            return self._decode("en")
+        self._go_on()
+        odds = self._whisper.language_odds(self._sound)
+        share = odds["zh"] / (odds["zh"] + odds["en"])
+        chinese = functools.cache(lambda: self._decode("zh"))
+        likely = share >= (_MAYBE_CHINESE if self._expected.usual == "zh" else _LIKELY_CHINESE)
+        if (self._rough and share >= _SURELY_CHINESE) or (likely and _is_sound_chinese(chinese())):
+            return chinese()
+        english = self._decode("en")
+        if share >= _SURELY_CHINESE:
+            return english if english.confidence > chinese().confidence + _CLEAR_LEAD else chinese()
+        if self._rough or share < _MAYBE_CHINESE or english.confidence > _CONFIDENT:
+            return english
+        better = _is_sound_chinese(chinese()) and chinese().confidence > english.confidence + _CLEAR_LEAD
+        return chinese() if better else english
+
+    def _decode(self, language: str, hinted: bool = True) -> Decoded:
+        self._go_on()
+        prompt = [_CHINESE_STYLE] if language == "zh" else []
+        if hinted:
+            prompt += [self._expected.hints(language), self._expected.before]
+        beams = 2 if language == "zh" and self._whisper.is_little and not self._rough else 1
+        return self._whisper.decode(self._sound, language, " ".join(filter(None, prompt)), beams)
+
+    def _go_on(self) -> None:
+        if not self._wanted():
+            raise _Unwanted
 
 
 def join(parts: Iterable[Words]) -> Words:
@@ -82,16 +141,9 @@ def join(parts: Iterable[Words]) -> Words:
     return Words(text, said[-1].language, all(part.sure for part in said))
 
 
-def _language(whisper: Whisper, sound: Encoded, expected: Expectation) -> str:
-    if expected.language in whisper.languages:
-        return expected.language
-    if expected.language != "auto":
-        raise SaysoError(f"The speech model has no language {expected.language}.", "Use auto, en, zh or another code.")
-    if "zh" not in whisper.languages:
-        return "en"
-    odds = whisper.language_odds(sound)
-    bar = _CHINESE_AGAIN if expected.usual == "zh" else _SURELY_CHINESE
-    return "zh" if odds["zh"] >= bar * (odds["zh"] + odds["en"]) else "en"
+def _is_sound_chinese(decoded: Decoded) -> bool:
+    echo = _CHINESE_STYLE[3:8] in decoded.text
+    return decoded.confidence > _SURE and not decoded.looped and not echo and bool(re.search(f"[{HAN}]", decoded.text))
 
 
 def _is_noise(decoded: Decoded, voice: float) -> bool:
@@ -99,7 +151,7 @@ def _is_noise(decoded: Decoded, voice: float) -> bool:
         return True
     if voice < _CLEAR_VOICE:
         return decoded.looped or decoded.no_speech > _NO_SPEECH or decoded.confidence < _SURE
-    return decoded.no_speech > _NO_SPEECH and decoded.confidence < _GIBBERISH
+    return decoded.confidence < _GIBBERISH and (decoded.no_speech > _NO_SPEECH or len(decoded.text) < _GRUNT)
 
 
 def _tidy_chinese(text: str) -> str:

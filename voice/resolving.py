@@ -4,16 +4,14 @@ import re
 from typing import NamedTuple
 
 from ..core.text import HAN
+from .file_names import VERY_ALIKE, FileNames, closest_spelling
 from .lexicon import Lexicon, Shelf, split_extension
-from .likeness import letters, likeness
-from .spelling import COMMON_EXTENSIONS, SMALL_WORDS, VERBS, spell
+from .likeness import letters
+from .spelling import SMALL_WORDS, VERBS, spell
 
 _TOKEN = re.compile(rf"(?:[{HAN}]|[A-Za-z0-9]+(?:'[a-z]+)?)(?:[_/.-]+[A-Za-z0-9]+)*")
 _LONGEST = 5
 _LONGEST_CHINESE = 14
-_ALIKE = 76
-_VERY_ALIKE = 86
-_KEEP_CAPITALS = ("README", "CHANGELOG", "LICENSE", "CONTRIBUTING")
 _DETERMINERS = {"a", "an", "the", "this", "that", "my", "our", "your", "some", "any", "each", "every", "of"}
 _KINDS = r"function|method|class|variable|constant|module|branch|folder|directory|函数|方法|变量|分支|文件|目录"
 _KIND_BEFORE = re.compile(rf"(?:{_KINDS})(?: called| named)? ?$", re.IGNORECASE)
@@ -30,7 +28,7 @@ _NAMING = re.compile(
 )
 # What follows these is the user's own wording.
 _QUOTING = re.compile(r"\b(?:says|saying|prints|words|text|remember|reads)\b[^.]*$|(?:记住|写着|内容是)", re.IGNORECASE)
-_GLUED_VERB = re.compile(rf"^({'|'.join(sorted(VERBS))})([./_-]?)(\w[\w/-]*\.\w+)", re.IGNORECASE | re.ASCII)
+_CLAUSE_START = re.compile(r"(?:^|and |then |please |[,.] )$", re.IGNORECASE)
 _CALLED = re.compile(r"\b(called|named|call it|name it) ((?:[a-z]+ ){1,2}[a-z]+)(?=\.[a-z]{1,5}\b)", re.IGNORECASE)
 _NEW_FUNCTION = re.compile(
     r"\b(an? (?:\w+ )?function(?: called| named)?) ((?:is|[a-z]+) [a-z]+)(?=,? (?:that|which|in|to)\b)", re.IGNORECASE
@@ -47,11 +45,12 @@ class Resolver:
     def __init__(self, lexicon: Lexicon, own: Shelf) -> None:
         """`own` holds the user's word list and corrections."""
         self._lexicon = lexicon
+        self._files = FileNames(lexicon)
         self._own = own
 
     def resolve(self, heard: str) -> tuple[str, dict[str, str]]:
         """The text, and the words that became a known name."""
-        text = _GLUED_VERB.sub(self._unglue, spell(heard, self._lexicon.files.keys() - {""}))
+        text = self._files.unglue(spell(heard, self._files.extensions))
         tokens = list(_TOKEN.finditer(text))
         resolved: dict[str, str] = {}
         pieces: list[str] = []
@@ -64,32 +63,19 @@ class Resolver:
             if match := self._match(text, spans):
                 if text[match.start : match.end] != match.name:
                     resolved[text[match.start : match.end]] = match.name
-            elif not (match := self._new_name(text, spans)):
+            elif name := self._files.new(tokens[index][0]):
+                match = Match(*spans[0], name)
+            else:
                 continue
             pieces += [text[match.end : end], match.name]
             end = match.start
         text = text[:end] + "".join(reversed(pieces))
         return _NEW_FUNCTION.sub(_joined, _CALLED.sub(_joined, text)), dict(reversed(resolved.items()))
 
-    def _unglue(self, found: re.Match[str]) -> str:
-        """Whisper writes "Run orders.py" as "runorders.py" now and then."""
-        verb, glue, name = found.groups()
-        if self._is_file(found[0]) or found[0].lower().startswith("readme"):
-            return found[0]
-        apart = self._is_file(name) or (glue and verb.lower() in ("create", "write"))
-        return f"{verb} {name}" if apart else found[0]
-
-    def _is_file(self, name: str) -> bool:
-        stem, extension = split_extension(name)
-        return bool(self._shelf(extension).exact(letters(stem)))
-
-    def _shelf(self, extension: str) -> Shelf:
-        return self._lexicon.files.get(extension) or Shelf()
-
     def _match(self, text: str, spans: list[tuple[int, int]]) -> Match | None:
         """`spans` end at the same place, and each is a word longer than the last."""
         extension = split_extension(text[slice(*spans[0])])[1]
-        if extension and (match := self._file(text, spans, extension)):
+        if extension and (match := self._file(text, spans)):
             return match
         for start, end in reversed(spans):
             heard = text[start:end]
@@ -97,36 +83,25 @@ class Resolver:
                 return Match(start, end, name)
         return None
 
-    def _file(self, text: str, spans: list[tuple[int, int]], extension: str) -> Match | None:
-        shelf = self._shelf(extension)
+    def _file(self, text: str, spans: list[tuple[int, int]]) -> Match | None:
         found: list[tuple[float, int, Match]] = []
         for start, end in spans:
             heard, lead = text[start:end], _lead(text, start)
-            key = letters(split_extension(heard)[0])
-            first = heard.split()[0].lower()
-            if first in VERBS and found and found[0][0] == 100 and re.search(r"(?:^|and |then |please |[,.] )$", lead):
+            # "Test pricing.py" is not test_pricing.py.
+            if found and heard.split()[0].lower() in VERBS and _CLAUSE_START.search(lead):
                 break
-            naming = _NAMING.search(lead)
-            if names := shelf.exact(key) or self._in_folder(heard, shelf):
-                name = _closest_spelling(heard, names)
-                if not naming or " " in heard or name.casefold() == heard.casefold():
-                    found.append((100, end - start, Match(start, end, name)))
-            elif not naming and not self._own.exact(letters(heard)) and first not in VERBS | SMALL_WORDS - {"our"}:
-                score, name = shelf.nearest(key)
-                if score >= (_ALIKE if heard.isascii() else _VERY_ALIKE) and ("/" in name) == ("/" in heard):
-                    found.append((score, end - start, Match(start, end, name)))
+            naming = bool(_NAMING.search(lead))
             if naming:
                 # Part of a new name must not be taken for an old one: 叫新值班表.md is not 值班表.md.
-                found = [entry for entry in found if entry[2].start == start or entry[0] == 100]
+                found = [entry for entry in found if entry[2].name == text[entry[2].start : end]]
+            score, name = 100.0, self._files.same(heard, naming)
+            if not name and not naming and not self._own.exact(letters(heard)):
+                score, name = self._files.similar(heard, opens_sentence=not lead)
+            if name:
+                found.append((score, end - start, Match(start, end, name)))
+            if naming:
                 break
         return max(found)[2] if found else None
-
-    def _in_folder(self, heard: str, shelf: Shelf) -> list[str]:
-        """A path said from partway down, such as utils/io.py for src/utils/io.py."""
-        folder, _, name = heard.rpartition("/")
-        if " " in heard or not (folders := self._lexicon.folders.exact(letters(folder))):
-            return []
-        return [f"{folders[0]}/{known}" for known in shelf.exact(letters(split_extension(name)[0]))[:1]]
 
     def _own_word(self, heard: str) -> str | None:
         key, words = letters(heard), heard.lower().split()
@@ -135,7 +110,7 @@ class Resolver:
         if len(key) < 6 or not heard.isascii() or "." in heard or {words[0], words[-1]} & (SMALL_WORDS | VERBS):
             return None
         score, name = self._own.nearest(key)
-        return name if score >= _VERY_ALIKE and not key.startswith(letters(name)) else None
+        return name if score >= VERY_ALIKE and not key.startswith(letters(name)) else None
 
     def _bare(self, heard: str, lead: str, rest: str) -> str | None:
         """A name with no extension, which is only taken for one where the sentence treats it as one."""
@@ -150,28 +125,16 @@ class Resolver:
         shelf = self._lexicon.folders if _FOLDER_AFTER.match(rest) else self._lexicon.bare
         naming = _NAMING.search(lead)
         if names := shelf.exact(key):
-            name = _closest_spelling(heard, names)
+            name = closest_spelling(heard, names)
             stem, extension = split_extension(name)
             if not heard.isascii() or (extension and len(words) == 1 and not written):
                 name = stem
             return None if naming and letters(heard) == heard.casefold() != name.casefold() else name
         if (written or labelled) and not naming and heard.isascii() and not set(words) & (SMALL_WORDS | VERBS):
             score, name = shelf.nearest(key)
-            if score >= _VERY_ALIKE and (written or len(words) > 1 or shelf is self._lexicon.folders):
+            if score >= VERY_ALIKE and (written or len(words) > 1 or shelf is self._lexicon.folders):
                 return name
         return None
-
-    def _new_name(self, text: str, spans: list[tuple[int, int]]) -> Match | None:
-        start, end = spans[0]
-        folder, slash, name = text[start:end].rpartition("/")
-        stem, extension = split_extension(name)
-        if extension not in COMMON_EXTENSIONS and extension not in self._lexicon.files.keys() - {""}:
-            return None
-        key = letters(folder)
-        known = self._lexicon.folders.exact(key) or [self._lexicon.folders.nearest(key)[1]]
-        folder = known[0] if folder and likeness(key, letters(known[0])) >= _VERY_ALIKE else folder.lower()
-        stem = stem if stem in _KEEP_CAPITALS or extension == "java" else stem.lower()
-        return Match(start, end, f"{folder}{slash}{stem}.{extension}")
 
 
 def _spans(text: str, tokens: list[re.Match[str]]) -> list[tuple[int, int]]:
@@ -199,10 +162,6 @@ def _stands_alone(heard: str, words: list[str], lead: str) -> bool:
     if len(words) < 2 or set(words) & SMALL_WORDS or set(previous) & _DETERMINERS:
         return False
     return words[0] not in VERBS or bool(set(previous) & (VERBS | {"does", "is"}))
-
-
-def _closest_spelling(heard: str, names: list[str]) -> str:
-    return min(names, key=lambda name: (name != heard, name.lower() != heard.lower(), ("/" in name) != ("/" in heard)))
 
 
 def _joined(found: re.Match[str]) -> str:

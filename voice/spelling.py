@@ -19,12 +19,12 @@ _SOUNDED = {
     "json": "jason jayson",
     "yaml": "yamel yammel",
     "toml": "tomel tommel",
-    "ini": "inny any innie in init",
+    "ini": "inny any innie init",
     "bak": "back",
 }
 _EXTENSION_OF = {sound: extension for extension, sounds in _SOUNDED.items() for sound in sounds.split()}
 # These are words too, so that after a spoken "dot" they prove nothing.
-_DOUBTFUL = {"high", "any", "in", "back"}
+_DOUBTFUL = {"high", "any", "back"}
 _JOINERS = {"underscore": "_", "下划线": "_", "slash": "/", "斜杠": "/", "斜线": "/"} | dict.fromkeys(
     ("dash", "hyphen", "横杠", "横线", "杠"), "-"
 )
@@ -53,7 +53,7 @@ _NAME_AHEAD = re.compile(rf"[{_ALNUM}_/-]+(?: ?(?:{'|'.join((*_JOINERS, *NUMBERS
 _SPELLED = re.compile(r"(?<![\w'.-])(?:[A-Z][ -])+[A-Z](?=[._/]\w)", re.ASCII)
 _NUMBER = "|".join(NUMBERS)
 _NUMBERED = re.compile(rf"\b([a-z]+)([ _-])((?:(?:{_NUMBER}|\d+) )*(?:{_NUMBER}|\d+))(?=\.[a-z]{{1,5}}\b)", re.I | re.A)
-_CREATING = re.compile(r"\b(?:create|write|called|named)(?: \w+)? \w+$", re.IGNORECASE)
+_NAME_BEFORE_PI = re.compile(r"\b(?:create|write|called|named|open|run|read|delete) (?!raspberry)\w+$", re.IGNORECASE)
 _PATH_CUE = re.compile(r"\b(?:folder|directory|branch|called|named)\b|文件夹|目录|分支", re.IGNORECASE)
 
 
@@ -82,12 +82,12 @@ def _extension(found: re.Match[str], known: list[str]) -> str:
         word = "".join(pieces[:count])
         if extension := _meant(word, dot, known, found.string[: found.start()]):
             return f".{extension}" + re.sub(rf"^(?:[ .-]*[^ .-]+){{{count}}}", "", found["said"])
-    return found[0]
+    return found[0].lstrip() if dot == " ." and len(said) <= 4 and found.end() + 1 >= len(found.string) else found[0]
 
 
 def _meant(word: str, dot: str, known: list[str], before: str) -> str | None:
     if not dot.strip(", "):
-        return "py" if _CREATING.search(before) and before.split()[-1].lower() not in SMALL_WORDS else None
+        return "py" if _NAME_BEFORE_PI.search(before) and before.split()[-1].lower() not in SMALL_WORDS else None
     written = dot.strip() == "."
     if not written and (before.split()[-1].lower() in SMALL_WORDS - {"do", "me", "a", "new"} or word in _DOUBTFUL):
         return None
@@ -95,7 +95,7 @@ def _meant(word: str, dot: str, known: list[str], before: str) -> str | None:
         return None
     if word in known:
         return word
-    if word in _EXTENSION_OF and not (word == "in" and not before.endswith(("settings", "config"))):
+    if word in _EXTENSION_OF:
         return _EXTENSION_OF[word]
     # Spelled-out letters get garbled, as in "tdxt". A word with a vowel may be real, as in "example.com".
     if len(word) > 2 and not re.search("[aeiouy]", word):
@@ -107,7 +107,7 @@ def _meant(word: str, dot: str, known: list[str], before: str) -> str | None:
 def _joins(joiner: str, before: str, after: str) -> bool:
     left, right = before.split()[-1].lower(), after.split()[0].lower()
     if _NAME_AHEAD.match(after.lower()):
-        return left not in SMALL_WORDS - {"my", "new", "a"}
+        return left not in SMALL_WORDS - {"my", "our", "new", "a"}
     if left in SMALL_WORDS - {"is", "my", "new"} or right in SMALL_WORDS - {"to", "new", "file"}:
         return False
     return joiner == "_" or bool(_PATH_CUE.search(before + after))

@@ -99,7 +99,9 @@ class Vocabulary:
     def _was_misheard(self, said: str, name: str) -> bool:
         if likeness(letters(said), letters(name)) < _MISHEARD or said in self._lexicon.bare.exact(letters(said)):
             return False
-        # A change from one real file to another is a change of mind.
+        # Another number, or one real file for another, is a change of mind.
+        if re.sub(r"\d", "", said) == re.sub(r"\d", "", name):
+            return False
         if any(path == said or path.endswith(f"/{said}") for path in self._lexicon.names.files):
             return False
         if not name.isascii():

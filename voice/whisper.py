@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Decoded:
     text: str
+    language: str
     # The mean log probability of a token.
     confidence: float
     no_speech: float
@@ -68,12 +69,14 @@ class Whisper:
             str(folder), device=device, compute_type="int8", cpu_threads=threads, local_files_only=True
         )
         self._model = self._stock.model
+        # Tiny and base, for which a second beam is cheap and makes a difference.
+        self.is_little = (folder / "model.bin").stat().st_size < 200e6
         self.languages: list[str] = self._stock.supported_languages
         self._tokenizer: Any = Tokenizer(self._stock.hf_tokenizer, self._model.is_multilingual, "transcribe", "en")
         # Whisper's own list of banned symbols includes those that names are made of.
         self._banned = [
             token for token in self._tokenizer.non_speech_tokens if self._tokenizer.decode([token]) not in ("_", "/")
-        ] + list(range(self._tokenizer.sot, self._tokenizer.no_timestamps + 1502))
+        ] + list(range(self._tokenizer.sot, self._tokenizer.timestamp_begin))
         self.decode(self.encode(np.zeros(0, np.float32)), "en")
 
     def encode(self, samples: Samples, window_s: int = SHORT_WINDOW_S) -> Encoded:
@@ -108,4 +111,5 @@ class Whisper:
         tokens = result.sequences_ids[0]
         text = tokenizer.decode(tokens).replace("\ufffd", "").strip()
         confidence = result.scores[0] * len(tokens) / (len(tokens) + 1)
-        return Decoded(text, confidence, result.no_speech_prob, len(tokens) >= cap or bool(_LOOP.search(text)))
+        looped = len(tokens) >= cap or bool(_LOOP.search(text))
+        return Decoded(text, language, confidence, result.no_speech_prob, looped)

@@ -1,0 +1,233 @@
+"""Hearing: speed and errors beside the stock faster-whisper call, noise, the wake phrase, names and idle CPU.
+
+SPEECH is a folder with `clips.jsonl`, whose lines give `set` (en, zh, noise, or a wake phrase), `path` and `text`.
+"""
+
+import argparse
+import asyncio
+import base64
+import json
+import re
+import statistics
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import opencc
+import psutil
+from faster_whisper import WhisperModel
+from rapidfuzz.distance import Levenshtein
+from tests.support.speech import MAN, WOMAN, silence, synthesize
+from unicode_rbnf import RbnfEngine
+
+from sayso.core.commands import Audio, AudioEnd, Listen
+from sayso.core.events import Heard, Woke
+from sayso.core.names import Names
+from sayso.core.settings import Settings
+from sayso.tools.index import scan
+from sayso.voice.ears import Ears
+from sayso.voice.files import read_audio
+from sayso.voice.handsfree import HandsFree
+from sayso.voice.recording import Hearing
+from sayso.voice.stream import Stream
+from sayso.voice.transcriber import Transcriber
+from sayso.voice.vocabulary import Vocabulary
+from sayso.voice.whisper_files import install
+
+REQUESTS = Path(__file__).parent / "requests"
+CHUNK_S = 0.04
+SIMPLIFY = opencc.OpenCC("t2s")
+CHINESE_NUMBERS = RbnfEngine.for_language("zh")
+
+
+def ignore(_):
+    pass
+
+
+def row(*cells):
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def timed(work, *arguments):
+    began = time.perf_counter()
+    return work(*arguments), time.perf_counter() - began
+
+
+def units(text, language):
+    if language == "en":
+        return re.sub(r"[^\w\s]", "", text.lower()).split()
+    text = re.sub(r"\d+(?=年)|\d{7,}", lambda number: " ".join(number[0]), text)
+    text = re.sub(r"\d+(?:\.\d+)?", lambda number: CHINESE_NUMBERS.format_number(number[0]).text, text)
+    return list(re.sub(r"\W", "", SIMPLIFY.convert(text).replace("〇", "零")))
+
+
+def error_rate(clips, texts, language):
+    pairs = [(units(clip["text"], language), units(text, language)) for clip, text in zip(clips, texts, strict=True)]
+    return sum(Levenshtein.distance(*pair) for pair in pairs) / sum(len(truth) for truth, _ in pairs)
+
+
+def transcription(sets, model):
+    transcriber = Transcriber(Settings(speech_model=model), ignore)
+    transcriber.load(live=False)
+    whisper = WhisperModel(
+        str(install("base", ignore)), "cpu", compute_type="int8", cpu_threads=psutil.cpu_count(False)
+    )
+
+    def stock(clip):
+        return "".join(segment.text for segment in whisper.transcribe(str(clip["path"]), language=clip["set"])[0])
+
+    def ours(clip):
+        return transcriber.transcribe(read_audio(clip["path"])).text
+
+    for language in ("en", "zh"):
+        runs = [(timed(ours, clip), timed(stock, clip)) for clip in sets[language]]
+        cells, medians = [], []
+        for side in zip(*runs, strict=True):
+            texts, seconds = zip(*side, strict=True)
+            medians.append(statistics.median(seconds))
+            cells.append(f"{medians[-1] * 1000:.0f} ms, errors {error_rate(sets[language], texts, language):.3f}")
+        row(
+            f"Transcribe {len(runs)} {language} clips, {model}",
+            f"{cells[0]} ({medians[1] / medians[0]:.1f}x)",
+            cells[1],
+        )
+    row(f"Noise clips with words, {model}", f"{sum(bool(ours(c)) for c in sets['noise'])} of {len(sets['noise'])}", "")
+
+
+async def waking(sets, model):
+    settings, events = Settings(speech_model=model), []
+    transcriber = Transcriber(settings, ignore)
+
+    async def wakes(clip):
+        events.clear()
+        stream = Stream(ignore)
+        stream.put(read_audio(clip["path"]) + silence(1))
+        stream.end()
+        await HandsFree(Hearing(transcriber, None, events.append, ignore), settings, ignore).listen(stream)
+        return Woke() in events
+
+    others = [*sets["en"], *sets["zh"], *sets["noise"]]
+    for settings.wake_word in sorted(sets.keys() - {"en", "zh", "noise"}):
+        for label, clips in (("its own clips", sets[settings.wake_word]), ("other clips", others)):
+            woken = sum([await wakes(clip) for clip in clips])
+            row(f'"{settings.wake_word}" wakes on {label}', f"{woken} of {len(clips)}", "")
+
+
+class Session:
+    """Ears, fed as the bridge feeds them."""
+
+    def __init__(self, model):
+        self.released, self.captions = [], []
+        self.ears = Ears(Settings(speech_model=model), self._note, None, ignore, self.released.append)
+
+    def _note(self, event):
+        if isinstance(event, Heard):
+            self.captions.append(time.perf_counter())
+
+    async def stream(self, pcm):
+        began, size = time.perf_counter(), len(silence(CHUNK_S))
+        for number, start in enumerate(range(0, len(pcm), size), 1):
+            await asyncio.sleep(began + number * CHUNK_S - time.perf_counter())
+            await self.ears.handle(Audio(pcm=base64.b64encode(pcm[start : start + size]).decode()))
+
+    async def say(self, pcm):
+        """The text, the seconds from the start to the first live word, and those from release to the text."""
+        self.captions.clear()
+        began = time.perf_counter()
+        await self.stream(pcm)
+        released = time.perf_counter()
+        await self.ears.handle(AudioEnd())
+        text = (await self.released.pop()).text
+        return text, min(self.captions, default=time.perf_counter()) - began, time.perf_counter() - released
+
+
+def spoken(text, voice):
+    samples = np.frombuffer(synthesize(text, voice=voice), "<i2")
+    return samples[: np.flatnonzero(np.abs(samples) > 300)[-1]].tobytes() + silence(0.25)
+
+
+async def requests(limit, model):
+    lines = [line.split("\t") for line in (REQUESTS / "spoken.tsv").read_text(encoding="utf-8").splitlines()]
+    lines = lines[:: -(-len(lines) // limit)]
+    session = Session(model)
+    session.ears.know(scan(REQUESTS / "tune" / "workspace"))
+    await session.ears.load()
+    sounds = [spoken(text, (WOMAN, MAN)[number % 2]) for number, (text, _) in enumerate(lines)]
+    texts, firsts, waits = zip(*[await session.say(sound) for sound in sounds], strict=True)
+    right = sum(
+        set(names.split()) == {word for word in re.findall(r"[\w/.-]*\w", text) if re.search("[._]", word)}
+        for (_, names), text in zip(lines, texts, strict=True)
+    )
+    row(f"Spoken requests with every name right, {model}", f"{right} of {len(lines)}", "")
+    row("Key release to text: median, worst", f"{statistics.median(waits):.2f} s, {max(waits):.2f} s", "")
+    row("First live word: median", f"{statistics.median(firsts):.2f} s", "")
+    await session.ears.close()
+
+
+async def dictation(sets, seconds, model):
+    session, clips, pcm = Session(model), [], b""
+    await session.ears.load()
+    for clip in sets["en"]:
+        if len(pcm) < len(silence(seconds)):
+            clips.append(clip)
+            pcm += read_audio(clip["path"])
+    text, _, wait = await session.say(pcm)
+    errors = error_rate([{"text": " ".join(clip["text"] for clip in clips)}], [text], "en")
+    row(f"Stop to text after {len(pcm) / len(silence(1)):.0f} s of speech", f"{wait:.2f} s, errors {errors:.3f}", "")
+    await session.ears.close()
+
+
+async def idling(model):
+    session = Session(model)
+    await session.ears.load()
+    await session.ears.handle(Listen(on=True))
+    room = np.random.default_rng(0).normal(0, 40, len(silence(5)) // 2).astype("<i2").tobytes()
+    await session.stream(room[: len(silence(1))])
+    began = time.process_time()
+    await session.stream(room)
+    row("Hands-free in a quiet room", f"{(time.process_time() - began) / 5:.1%} of a core", "")
+    await session.ears.close()
+
+
+def many_names():
+    words = sorted(set(re.findall("[a-z]{4,}", Path(argparse.__file__).read_text(encoding="utf-8"))))
+    picks = np.random.default_rng(0).choice(words, (100_000, 3))
+    vocabulary = Vocabulary(Settings())
+    indexing = timed(vocabulary.know(Names(files=tuple(f"{a}/{b}_{c}.py" for a, b, c in picks))))[1]
+    resolving = timed(vocabulary.resolve, "Please compare censor reeder dot pie with the old parser dot pie")[1]
+    row("100,000 files: index, resolve", f"{indexing:.2f} s, {resolving * 1000:.0f} ms", "")
+
+
+def main():
+    parts = ("transcribe", "wake", "requests", "dictation", "idle", "names")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("speech", type=Path)
+    parser.add_argument("--limit", type=int, default=10, help="clips from each set, and spoken requests")
+    parser.add_argument("--dictate", type=int, default=20, metavar="SECONDS", help="how long to dictate")
+    parser.add_argument("--model", help="default: base to transcribe, and Sayso's own default for the rest")
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    options = parser.parse_args()
+    model = options.model or Settings().speech_model
+    everything = defaultdict(list)
+    for line in (options.speech / "clips.jsonl").read_text(encoding="utf-8").splitlines():
+        clip = json.loads(line)
+        everything[clip["set"]].append(clip | {"path": options.speech / clip["path"]})
+    sets = {name: clips[: options.limit] for name, clips in everything.items()}
+
+    row("Measure", "Sayso", "Stock base, language given")
+    row("---", "---", "---")
+    runs = {
+        "transcribe": lambda: transcription(sets, options.model or "base"),
+        "wake": lambda: asyncio.run(waking(sets, model)),
+        "requests": lambda: asyncio.run(requests(options.limit, model)),
+        "dictation": lambda: asyncio.run(dictation(everything, options.dictate, model)),
+        "idle": lambda: asyncio.run(idling(model)),
+        "names": many_names,
+    }
+    for part in options.only:
+        runs[part]()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,148 @@
+import wave
+
+import av
+import numpy as np
+import pytest
+
+from sayso.core.errors import SaysoError
+from sayso.voice import whisper_files
+from sayso.voice.activity import Detector, Frame
+from sayso.voice.captions import Captions
+from sayso.voice.files import read_audio
+from sayso.voice.recognition import Expectation, Words, join, recognize
+from sayso.voice.take import Clip
+from sayso.voice.wake import after_phrase
+from sayso.voice.whisper import Decoded
+
+
+class Scripted:
+    languages = ("en", "zh")
+    is_little = False
+
+    def __init__(self, chinese=0.0, en=("Hello.", -0.2), zh=("你好", -0.2), loops=False):
+        self.chinese, self.answers, self.loops = chinese, {"en": en, "zh": zh}, loops
+
+    def encode(self, samples, window_s=10):
+        return window_s
+
+    def language_odds(self, sound):
+        return {"zh": self.chinese, "en": 1 - self.chinese}
+
+    def decode(self, sound, language, prompt, beams):
+        text, confidence = self.answers[language]
+        looped = self.loops and sound < 30
+        return Decoded(text * 9 if looped else text, language, confidence, 0.1, looped)
+
+
+def heard(whisper, voice=0.99, **expected):
+    clip = Clip([Frame(np.zeros(512, np.float32), voice, -20, True, False)] * 9, (0, 9))
+    return recognize(whisper, clip, Expectation(**expected))
+
+
+def test_accented_english_stays_english():
+    assert heard(Scripted(chinese=0.9, en=("Hello.", -0.7), zh=("哈喽", -0.8))).language == "en"
+    assert heard(Scripted(chinese=0.98, zh=("哈喽", -0.8))).language == "en"
+
+
+def test_short_chinese_is_chinese():
+    assert heard(Scripted(chinese=0.6, en=("How.", -0.9), zh=("好", -0.3))).text == "好。"
+    assert heard(Scripted(chinese=0.6), usual="zh").language == "zh"
+
+
+def test_chinese_has_one_script_its_own_punctuation_and_its_english_words():
+    whisper = Scripted(chinese=1, zh=("幫我 commit 一下 README,再打開筆記.md, 好嗎?", -0.2))
+    assert heard(whisper).text == "帮我 commit 一下 README，再打开笔记.md，好吗？"
+
+
+def test_a_loop_is_decoded_again_in_the_full_window():
+    assert heard(Scripted(loops=True)) == Words("Hello.")
+
+
+def test_a_doubtful_voice_needs_a_sure_decode():
+    mumble = Scripted(en=("Delete the files.", -0.8))
+    assert heard(mumble, voice=0.8).text == ""
+    assert heard(mumble) == Words("Delete the files.", sure=False)
+    assert heard(Scripted(), voice=0.55).text == ""
+
+
+def test_an_unknown_language_is_named():
+    with pytest.raises(SaysoError, match="klingon"):
+        heard(Scripted(), language="klingon")
+
+
+def test_parts_join_with_spaces_only_in_english():
+    assert join([Words("One."), Words(), Words("Two.")]).text == "One. Two."
+    assert join([Words("好的。", "zh"), Words("再见。", "zh")]).text == "好的。再见。"
+
+
+def test_silero_hears_no_speech_in_a_fan():
+    fan = np.random.default_rng(0).normal(0, 2000, 48_000).astype("<i2").tobytes()
+    assert [frame.speech for frame in Detector().feed(fan)] == [False] * 93
+
+
+def test_live_words_change_only_when_two_decodes_agree():
+    captions = Captions()
+    decodes = ("Right a", "Write a script that", "Write a script that prints.")
+    assert list(map(captions.hear, decodes)) == ["Right", "Right a script", "Write a script that"]
+
+
+@pytest.mark.parametrize(
+    ("text", "phrase", "rest"),
+    [
+        ("Computer, list the files.", "computer", "list the files."),
+        ("Hey, Javis.", "jarvis", ""),
+        ("Say so, what time is it?", "Sayso", "what time is it?"),
+        ("小青亭，现在几点？", "小蜻蜓", "现在几点？"),
+        ("小青年，现在几点？", "小蜻蜓", None),
+        ("My computer is slow.", "computer", None),
+        ("Compare the two.", "computer", None),
+        ("Compute the sum.", "computer", None),
+        ("Service is slow.", "jarvis", None),
+        ("", "computer", None),
+    ],
+)
+def test_the_wake_phrase_is_matched_by_sound_at_the_start(text, phrase, rest):
+    assert after_phrase(text, phrase) == rest
+
+
+@pytest.mark.parametrize(
+    ("ending", "codec"), [("wav", "pcm_s16le"), ("mp3", "mp3"), ("m4a", "aac"), ("flac", "flac"), ("ogg", "libopus")]
+)
+def test_each_format_is_read_as_16_khz_mono(tmp_path, ending, codec):
+    path = tmp_path / f"-音 a:b.{ending}"
+    tone = np.repeat(np.sin(np.arange(48_000) * 2 * np.pi * 440 / 48_000) * 9000, 2).astype("<i2")
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream(codec, rate=48_000)
+        frame = av.AudioFrame.from_ndarray(tone[None], format="s16", layout="stereo")
+        frame.rate = 48_000
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+    samples = np.frombuffer(read_audio(path), "<i2")
+    assert len(samples) == pytest.approx(16_000, abs=800)
+    assert np.abs(np.fft.rfft(samples, 16_000)).argmax() == 440
+
+
+def test_files_that_are_missing_not_audio_or_too_long_are_refused(tmp_path):
+    (tmp_path / "text.mp3").write_text("not audio")
+    with wave.open(str(tmp_path / "long.wav"), "wb") as file:
+        file.setparams((1, 1, 8000, 0, "NONE", ""))
+        file.writeframes(bytes(8000 * 61))
+    for name, problem in (("none.wav", "no audio file"), ("text.mp3", "Cannot read"), ("long.wav", "longer than")):
+        with pytest.raises(SaysoError, match=problem):
+            read_audio(tmp_path / name, minutes=1)
+
+
+def test_a_failed_conversion_leaves_no_model_behind(tmp_path, monkeypatch):
+    monkeypatch.setattr(whisper_files.folders, "cache", lambda: tmp_path)
+    monkeypatch.setattr(whisper_files.sys, "executable", "false")
+    with pytest.raises(SaysoError, match="Could not convert"):
+        whisper_files.install(str(tmp_path), lambda _: None)
+    assert whisper_files.installed(str(tmp_path)) is None
+
+
+def test_a_folder_in_the_workspace_is_not_taken_for_a_model(tmp_path, monkeypatch):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine" / "model.bin").touch()
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(SaysoError, match="no speech model"):
+        whisper_files.installed("mine")
+    assert whisper_files.installed(str(tmp_path / "mine")) == (tmp_path / "mine").resolve()

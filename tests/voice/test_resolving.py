@@ -1,0 +1,172 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sayso.core.names import Names
+from sayso.core.settings import Settings
+from sayso.voice.vocabulary import Vocabulary
+
+NAMES = Names(
+    files=(
+        *("README.md", "sensor_reader.py", "user_service.py", "pricing.py", "test_pricing.py", "orders.py", "apple.py"),
+        *("report1.txt", "budget-2025.csv", "notes/meeting.md", "notes/会议纪要.md", "var/till.log", "src/utils/io.py"),
+        *("pantry.txt", "App.java", "notes/chapter-one.md"),
+    ),
+    folders=("notes", "var", "src", "src/utils", "old_photos"),
+    symbols=("parse_line", "list_files", "hello_world", "is_valid", "ShoppingCart", "MAX_RETRIES", "total"),
+    branches=("main", "feature/dark-mode"),
+)
+
+
+def vocabulary(**settings):
+    made = Vocabulary(Settings(**settings))
+    made.know(NAMES)()
+    return made
+
+
+def cases(table):
+    return [tuple(side.strip() for side in line.split("|")) for line in table.strip().splitlines()]
+
+
+KNOWN = """
+    open sensor reader dot pie | open sensor_reader.py
+    open user service dot pie | open user_service.py
+    Open censor reader.py. | Open sensor_reader.py.
+    Open Sensor Reader dot P Y, please. | Open sensor_reader.py, please.
+    Run test pricing.py | Run test_pricing.py
+    Test pricing.py | Test pricing.py
+    Run order.py | Run orders.py
+    Open pricing pi. | Open pricing.py.
+    runorders.py | run orders.py
+    Copycantry.txt to spare.txt | Copy pantry.txt to spare.txt
+    ShowMePantry.text | Show me pantry.txt
+    Add salt to pantry.tdxt. | Add salt to pantry.txt.
+    Summarize read me dot M D | Summarize README.md
+    Show budget twenty twenty five dot C S V. | Show budget-2025.csv.
+    Delete till .valk. | Delete till.log.
+    Remove our slash till dot log. | Remove var/till.log.
+    read notes slash meeting | read notes/meeting.md
+    read utils slash IO dot pie | read src/utils/io.py
+    open chapter 1.md | open chapter-one.md
+    open app dot java | open App.java
+    open sensor reader | open sensor_reader.py
+    parse line | parse_line
+    What does parse line do? | What does parse_line do?
+    Explain the parse line function. | Explain the parse_line function.
+    Explain the shopping cart class. | Explain the ShoppingCart class.
+    Set max retries to 5. | Set MAX_RETRIES to 5.
+    Where is parse_lion used? | Where is parse_line used?
+    List the old photos folder. | List the old_photos folder.
+    switch to feature slash dark mode | switch to feature/dark-mode
+    打开会议记要点MD | 打开会议纪要.md
+    读一下会意纪要。 | 读一下会议纪要。
+    运行 sensor reader 点 py | 运行 sensor_reader.py
+    运行orders点派。 | 运行orders.py。
+"""
+NEW = """
+    Create Hello dot pie that prints hello world. | Create hello.py that prints hello world.
+    Create Hello, Pi and run it. | Create hello.py and run it.
+    Create.hello.py. that prints it | Create hello.py that prints it
+    Make a file called To Do.txt | Make a file called todo.txt
+    Make a file called shopping list dot text | Make a file called shopping_list.txt
+    Rename orders dot pie to old underscore orders dot pie. | Rename orders.py to old_orders.py.
+    Write week dash two dot M D with a plan. | Write week-2.md with a plan.
+    Create a file called A B C dot T X T. | Create a file called abc.txt.
+    Copy pantry.txt to pantry two dot text | Copy pantry.txt to pantry2.txt
+    Save it as Notes slash Ideas dot MD | Save it as notes/ideas.md
+    Create Config dot Jason | Create config.json
+    Make a folder called build slash output | Make a folder called build/output
+    Write a function is even in maths.py | Write a function is_even in maths.py
+    Make backup.sh.that prints done | Make backup.sh that prints done
+    新建 hello 点 py | 新建 hello.py
+    新建 my 下划线 notes 点 T X T | 新建 my_notes.txt
+    建个文件叫通知点txt | 建个文件叫通知.txt
+"""
+UNTOUCHED = """
+    Create order.py with a class.
+    Make a new file named prices.py
+    Rename user_service.py to userservice.py
+    Copy orders.py to orders2.py
+    Save it to notes/meetings.md
+    新建一个会议记录.md
+    Delete report2.txt
+    Read price.py
+    Read orders.txt
+    Read notes/budget.md
+    List files in this folder.
+    Tell me how to bake an apple pie.
+    Empty my shopping cart.
+    Write a script that prints hello world.
+    Check that it is valid.
+    Read me the total of the orders.
+    What is pi to five places?
+    Add a dash of salt and slash the prices.
+    We must underscore the point.
+    The red dot is on the left.
+    Open apple.com and call orders.append
+    It costs 3.50, i.e. too much.
+    Write a function that adds two numbers in calc.py
+    Create 3 notes in the new folder.
+    Remember that my sister is called Mary Jane.
+    我有点累，三点开会议。
+    快点 commit 一下
+    帮我 commit 一下 README
+"""
+
+
+@pytest.mark.parametrize(("heard", "meant"), cases(KNOWN) + cases(NEW))
+def test_names_come_out_as_meant(heard, meant):
+    assert vocabulary().resolve(heard)[0] == meant
+
+
+@pytest.mark.parametrize(("heard",), cases(UNTOUCHED))
+def test_ordinary_words_and_other_names_are_left_alone(heard):
+    assert vocabulary().resolve(heard) == (heard, {})
+
+
+def test_it_says_what_was_resolved():
+    assert vocabulary().resolve("Find parse line in sensor reader dot pie")[1] == {
+        "parse line": "parse_line",
+        "sensor reader.py": "sensor_reader.py",
+    }
+
+
+@given(st.lists(st.sampled_from([*" ".join((KNOWN, NEW, UNTOUCHED)).split(), ".", "/", "点", "\n"]), max_size=12))
+def test_any_words_give_text(words):
+    for gap in (" ", ""):
+        assert bool(vocabulary().resolve(gap.join(words))[0]) == bool(words)
+
+
+def test_the_word_list_guides_and_resolves():
+    mine = vocabulary(words=["Kubernetes", "PyTorch"])
+    assert "Kubernetes" in mine.hints("en")
+    assert mine.resolve("Is pie torch on cuber netties?")[0] == "Is PyTorch on Kubernetes?"
+
+
+def test_hints_stay_short_in_a_large_workspace():
+    large = Vocabulary(Settings())
+    large.know(Names(files=tuple(f"part{number}/module_{number}.py" for number in range(5000))))()
+    assert "part0/module_0.py" in large.hints("en")
+    assert len(large.hints("en")) < 600
+    assert large.resolve("open module 4321 dot pie")[0] == "open module_4321.py"
+
+
+def test_a_corrected_name_is_learned_for_good():
+    vocabulary().learn("Create fizzbers.py and run it.", "Create fizzbuzz.py and run it.")
+    assert vocabulary().resolve("Write fizzbers.py")[0] == "Write fizzbuzz.py"
+
+
+def test_a_change_of_mind_is_not_learned(sayso_home):
+    mine = vocabulary()
+    mine.learn("Run pricing.py", "Run test_pricing.py")
+    mine.learn("Create cats.txt", "Create invoice.md")
+    mine.learn("Read the sail notes", "Read the sale notes")
+    mine.learn("Create draft1.txt", "Create draft2.txt")
+    assert not (sayso_home / "corrections.json").exists()
+
+
+def test_private_mode_learns_without_storing(sayso_home):
+    mine = vocabulary(private=True)
+    mine.learn("Email she vaughn", "Email Shivaun")
+    assert mine.resolve("Tell she vaughn")[0] == "Tell Shivaun"
+    assert not (sayso_home / "corrections.json").exists()

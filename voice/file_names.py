@@ -1,0 +1,87 @@
+"""Which file is meant by something that was heard with an extension."""
+
+import re
+
+from .lexicon import Lexicon, Shelf, split_extension
+from .likeness import letters
+from .spelling import COMMON_EXTENSIONS, SMALL_WORDS, VERBS
+
+_ALIKE = 76
+VERY_ALIKE = 86
+
+_FIRST_NAME = re.compile(r"^[\w./-]+\.\w+", re.ASCII)
+_WEB_ENDINGS = ("com", "org", "net", "io", "dev", "app", "ai", "edu", "gov", "cn", "co")
+_KEEP_CAPITALS = ("README", "CHANGELOG", "LICENSE", "CONTRIBUTING")
+
+
+class FileNames:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self.extensions = [extension for extension in lexicon.files if extension]
+
+    def same(self, heard: str, naming: bool) -> str:
+        """The file that sounds just the same. While `naming`, it must be spelled the same too, if it was spelled."""
+        stem, extension = split_extension(heard)
+        key = letters(stem)
+        names = self._shelf(extension).exact(key) or self._lexicon.paths.get(extension, Shelf()).exact(key)
+        if not names and not naming and self._is_garbled(extension):
+            names = [name for name in self._lexicon.bare.exact(key) if split_extension(name)[1]]
+            names = names if len(set(names)) == 1 else []
+        name = closest_spelling(heard, names) if names else ""
+        return name if not naming or " " in heard or name.casefold() == heard.casefold() else ""
+
+    def similar(self, heard: str, opens_sentence: bool = False) -> tuple[float, str]:
+        """The file that sounds most like it and how alike, or no name."""
+        if " " in heard and heard.split()[0].lower() in VERBS | SMALL_WORDS:
+            return 0, ""
+        folder, _, last = heard.rpartition("/")
+        stem, extension = split_extension(last)
+        key, shelf = letters(stem), self._shelf(extension)
+        score, name = (99, closest_spelling(last, shelf.exact(key))) if shelf.exact(key) else shelf.nearest(key)
+        if score < (_ALIKE if last.isascii() else VERY_ALIKE):
+            return 0, ""
+        if folder:
+            return (0, "") if " " in folder else (score, self._path(folder, name))
+        # Letters to spare at the start of a sentence are its verb.
+        return (0, "") if opens_sentence and len(key) > len(letters(split_extension(name)[0])) + 1 else (score, name)
+
+    def new(self, heard: str) -> str:
+        """A name that is no file's yet, in lower case; empty if it does not look like a file's name at all."""
+        folder, slash, name = heard.rpartition("/")
+        stem, extension = split_extension(name)
+        if extension not in (*COMMON_EXTENSIONS, *self.extensions):
+            return ""
+        known = self._lexicon.folders.exact(letters(folder))
+        folder = closest_spelling(folder, known) if known else folder.lower()
+        stem = stem if stem in _KEEP_CAPITALS or extension == "java" else stem.lower()
+        return f"{folder}{slash}{stem}.{extension}"
+
+    def unglue(self, text: str) -> str:
+        """Whisper writes "Run orders.py" as "runorders.py" now and then."""
+        whole = found[0] if (found := _FIRST_NAME.match(text)) else ""
+        verb = next((verb for verb in ("showme", *sorted(VERBS)) if whole.lower().startswith(verb)), "")
+        rest = whole[len(verb) :]
+        name = rest.lstrip("./_-")
+        if not verb or "." not in name or whole.lower().startswith("readme") or self.same(whole, naming=False):
+            return text
+        if self.similar(name)[1] or (verb in ("create", "write") and rest[0] in "./"):
+            return f"{'Show me' if verb == 'showme' else whole[: len(verb)]} {name}{text[len(whole) :]}"
+        return text
+
+    def _path(self, folder: str, name: str) -> str:
+        """A folder may be said from partway down, or be misheard. A real one that lacks the file is neither."""
+        homes = self._lexicon.homes.get(name, [])
+        if known := self._lexicon.folders.exact(letters(folder)):
+            homes = [home for home in homes if f"/{home}".endswith(f"/{known[0]}")]
+        return f"{homes[0]}/{name}" if len(homes) == 1 else ""
+
+    def _shelf(self, extension: str) -> Shelf:
+        return self._lexicon.files.get(extension, Shelf())
+
+    def _is_garbled(self, extension: str) -> bool:
+        real = (*COMMON_EXTENSIONS, *_WEB_ENDINGS, *self.extensions)
+        return len(extension) <= 4 and extension not in real and not self._lexicon.bare.exact(extension)
+
+
+def closest_spelling(heard: str, names: list[str]) -> str:
+    return min(names, key=lambda name: (name != heard, name.lower() != heard.lower(), ("/" in name) != ("/" in heard)))
