@@ -62,7 +62,9 @@ def window(keys, monkeypatch):
         monkeypatch.setenv("DISPLAY", f":{start('Xvfb', '-displayfd', '1', '-noreset').stdout.readline().strip()}")
         start("env", "LC_ALL=C.UTF-8", "xterm", "-e", *command)
         wait_until(lambda: typed() == "", "xterm to start")
-        subprocess.run("xdotool search --sync --onlyvisible --class xterm windowfocus --sync".split(), check=True)
+        subprocess.run(
+            ["xdotool", "search", "--sync", "--onlyvisible", "--class", "xterm", "windowfocus", "--sync"], check=True
+        )
         yield typed
 
 

@@ -13,7 +13,6 @@ import threading
 from pathlib import Path
 
 import numpy as np
-
 from support.waiting import wait_until
 
 FORMAT = ["--raw", "--format=s16le", "--rate=16000", "--channels=1", "--latency-msec=20"]

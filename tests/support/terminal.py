@@ -56,7 +56,12 @@ class Terminal:
         return self.screen()
 
     def wait_for_exit(self, timeout=30):
-        return int(self._wait(lambda: self._show("pane_dead_status"), "the command to end", timeout))
+        def status():
+            # tmux can miss the signal that a pane has ended. Another child's end makes it look again.
+            self.tmux("run-shell", "true")
+            return self._show("pane_dead_status")
+
+        return int(self._wait(status, "the command to end", timeout))
 
     def _wait(self, condition, what, timeout):
         try:

@@ -87,7 +87,7 @@ def test_options_and_status_pass_through_and_nothing_heavy_is_loaded(tmp_path):
     )
     arguments = json.loads(done.stdout)
     assert (arguments[: len(options)], arguments[-2], done.returncode) == (options, "me@host", 42)
-    assert not re.search(r"\| +(pydantic|numpy|textual)$", done.stderr, re.MULTILINE)
+    assert not re.search(r"\| +(sayso.core.events|asyncio|numpy|textual)$", done.stderr, re.MULTILINE)
     assert not Path(arguments[-4].partition(":")[2]).exists()
 
 
