@@ -1,0 +1,89 @@
+"""The example requests in agents/examples, and the variations of them that training also sees.
+
+A file is named after its action and holds one request a line, with arguments marked as `[slot:words]`.
+A line of shell.txt ends with ` => command`. A line of chains.txt is `action=request` parts joined by `|`.
+"""
+
+import random
+import re
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ...core.text import is_chinese
+
+FOLDER = Path(__file__).parent.parent / "examples"
+
+_SLOT = re.compile(r"\[(\w+):([^\]]*)\]")
+_OPENERS = {
+    False: ("um, ", "okay, ", "so ", "hey, ", "please ", "right, so, ", "oh, ", "now ", "great, ", "uh ", "and "),
+    True: ("嗯，", "那个，", "请", "麻烦", "好的，", "呃，", "哎，", "那就", "现在", "行，"),
+}
+_CORRECTIONS = {
+    False: (", no, ", ", sorry, ", ", I mean ", ", no wait, ", ", no actually ", ", no, I mean ", ", or rather "),
+    True: ("，不对，", "，啊不，", "，不是，是", "，哦不对，是", "，说错了，"),
+}
+_HESITATIONS = {False: (", um, ", ", uh, ", ", like, ", " uh "), True: ("，嗯，", "，呃，", "那个")}
+
+
+@dataclass(frozen=True)
+class Example:
+    action: str
+    marked: str
+    command: str = ""
+
+    @property
+    def text(self) -> str:
+        return _SLOT.sub(r"\2", self.marked)
+
+    def spans(self) -> list[tuple[str, int, int]]:
+        """Each slot, with its place in `text`."""
+        found: list[tuple[str, int, int]] = []
+        for match in _SLOT.finditer(self.marked):
+            start = len(_SLOT.sub(r"\2", self.marked[: match.start()]))
+            found.append((match[1], start, start + len(match[2])))
+        return found
+
+
+def read_examples() -> list[list[Example]]:
+    """Every request, as the list of its steps."""
+    requests: list[list[Example]] = []
+    for path in sorted(FOLDER.glob("*.txt")):
+        for line in path.read_text(encoding="utf-8").splitlines():
+            if path.stem == "chains":
+                requests.append([Example(*part.split("=", 1)) for part in line.split("|")])
+            else:
+                requests.append([Example(path.stem, *line.split(" => ", 1))])
+    return requests
+
+
+class Variations:
+    """Says an example again with other arguments, fillers and slips of the tongue."""
+
+    def __init__(self, examples: list[Example]) -> None:
+        self._random = random.Random(0)
+        self._values: dict[tuple[str, str, bool], list[str]] = defaultdict(list)
+        for example in examples:
+            for slot, value in _SLOT.findall(example.marked):
+                self._values[example.action, slot, is_chinese(example.text)].append(value)
+
+    def of(self, example: Example, *, opener: bool = True) -> Example:
+        chance, choose, chinese = self._random.random, self._random.choice, is_chinese(example.text)
+
+        def vary(match: re.Match[str]) -> str:
+            values = self._values[example.action, match[1], chinese] or [match[2]]
+            slot = f"[{match[1]}:{choose(values)}]"
+            if chance() < 0.08:
+                lead = re.search(r"(?:[a-z]+ |[叫到成为] ?)$", example.marked[: match.start()])
+                again = lead[0] if lead and chance() < 0.3 else ""
+                return choose(values) + choose(_CORRECTIONS[chinese]) + again + slot
+            return choose(_HESITATIONS[chinese]) + slot if chance() < 0.04 else slot
+
+        marked = _SLOT.sub(vary, example.marked)
+        if opener and chance() < 0.3:
+            marked = choose(_OPENERS[chinese]) + marked[:1].lower() + marked[1:]
+        if chance() < 0.3:
+            marked = marked.rstrip(".?!。？！")
+        if chance() < 0.15:
+            marked = re.sub(r"[:：](?= ?\[)|[\"“”]", "", marked)
+        return replace(example, marked=marked)

@@ -1,0 +1,16 @@
+"""One thing that a request asks for."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Intent:
+    # The name of a file in agents/examples, such as "append".
+    action: str
+    # The part of the request that asks for it.
+    text: str
+    # Its arguments, in the user's words: file, to, text, old, new, key, command, me, you, tone.
+    slots: dict[str, str] = field(default_factory=dict[str, str])
+    confidence: float = 1
+    # For "shell": the nearest example requests as (similarity, request, command), best first.
+    precedents: list[tuple[float, str, str]] = field(default_factory=list[tuple[float, str, str]])
