@@ -18,7 +18,6 @@ import opencc
 import psutil
 from faster_whisper import WhisperModel
 from rapidfuzz.distance import Levenshtein
-from tests.support.speech import MAN, WOMAN, silence, synthesize
 from unicode_rbnf import RbnfEngine
 
 from sayso.core.commands import Audio, AudioEnd, Listen
@@ -34,6 +33,7 @@ from sayso.voice.stream import Stream
 from sayso.voice.transcriber import Transcriber
 from sayso.voice.vocabulary import Vocabulary
 from sayso.voice.whisper_files import install
+from tests.support.speech import MAN, WOMAN, silence, synthesize
 
 REQUESTS = Path(__file__).parent / "requests"
 CHUNK_S = 0.04

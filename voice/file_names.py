@@ -3,14 +3,13 @@
 import re
 
 from .lexicon import Lexicon, Shelf, split_extension
-from .likeness import letters
+from .likeness import letters, likeness
 from .spelling import COMMON_EXTENSIONS, SMALL_WORDS, VERBS
 
-_ALIKE = 76
+_ALIKE = 78
 VERY_ALIKE = 86
 
 _FIRST_NAME = re.compile(r"^[\w./-]+\.\w+", re.ASCII)
-_WEB_ENDINGS = ("com", "org", "net", "io", "dev", "app", "ai", "edu", "gov", "cn", "co")
 _KEEP_CAPITALS = ("README", "CHANGELOG", "LICENSE", "CONTRIBUTING")
 
 
@@ -24,13 +23,10 @@ class FileNames:
         stem, extension = split_extension(heard)
         key = letters(stem)
         names = self._shelf(extension).exact(key) or self._lexicon.paths.get(extension, Shelf()).exact(key)
-        if not names and not naming and self._is_garbled(extension):
-            names = [name for name in self._lexicon.bare.exact(key) if split_extension(name)[1]]
-            names = names if len(set(names)) == 1 else []
         name = closest_spelling(heard, names) if names else ""
         return name if not naming or " " in heard or name.casefold() == heard.casefold() else ""
 
-    def similar(self, heard: str, opens_sentence: bool = False) -> tuple[float, str]:
+    def similar(self, heard: str) -> tuple[float, str]:
         """The file that sounds most like it and how alike, or no name."""
         if " " in heard and heard.split()[0].lower() in VERBS | SMALL_WORDS:
             return 0, ""
@@ -38,12 +34,9 @@ class FileNames:
         stem, extension = split_extension(last)
         key, shelf = letters(stem), self._shelf(extension)
         score, name = (99, closest_spelling(last, shelf.exact(key))) if shelf.exact(key) else shelf.nearest(key)
-        if score < (_ALIKE if last.isascii() else VERY_ALIKE):
+        if not name or not _could_be_misheard(key, letters(split_extension(name)[0]), last.isascii()) or " " in folder:
             return 0, ""
-        if folder:
-            return (0, "") if " " in folder else (score, self._path(folder, name))
-        # Letters to spare at the start of a sentence are its verb.
-        return (0, "") if opens_sentence and len(key) > len(letters(split_extension(name)[0])) + 1 else (score, name)
+        return score, self._path(folder, name) if folder else name
 
     def new(self, heard: str) -> str:
         """A name that is no file's yet, in lower case; empty if it does not look like a file's name at all."""
@@ -78,10 +71,14 @@ class FileNames:
     def _shelf(self, extension: str) -> Shelf:
         return self._lexicon.files.get(extension, Shelf())
 
-    def _is_garbled(self, extension: str) -> bool:
-        real = (*COMMON_EXTENSIONS, *_WEB_ENDINGS, *self.extensions)
-        return len(extension) <= 4 and extension not in real and not self._lexicon.bare.exact(extension)
-
 
 def closest_spelling(heard: str, names: list[str]) -> str:
     return min(names, key=lambda name: (name != heard, name.lower() != heard.lower(), ("/" in name) != ("/" in heard)))
+
+
+def _could_be_misheard(heard: str, known: str, english: bool) -> bool:
+    """Short names, and tests of different things, differ in few letters, so they must be closer."""
+    heard, known = heard.removeprefix("test"), known.removeprefix("test")
+    if abs(len(heard) - len(known)) > 1 + len(known) // 10:
+        return False
+    return likeness(heard, known) >= (_ALIKE if english and min(len(known), len(heard)) > 5 else VERY_ALIKE)

@@ -163,4 +163,5 @@ def _tidy_chinese(text: str) -> str:
 def _simplifier() -> Any:
     import opencc
 
-    return opencc.OpenCC("t2s")
+    library: Any = opencc
+    return library.OpenCC("t2s")

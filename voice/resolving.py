@@ -9,7 +9,7 @@ from .lexicon import Lexicon, Shelf, split_extension
 from .likeness import letters
 from .spelling import SMALL_WORDS, VERBS, spell
 
-_TOKEN = re.compile(rf"(?:[{HAN}]|[A-Za-z0-9]+(?:'[a-z]+)?)(?:[_/.-]+[A-Za-z0-9]+)*")
+_TOKEN = re.compile(rf"(?:[{HAN}]|[A-Za-z0-9_]+(?:'[a-z]+)?)(?:[_/.-]+[A-Za-z0-9]+)*")
 _LONGEST = 5
 _LONGEST_CHINESE = 14
 _DETERMINERS = {"a", "an", "the", "this", "that", "my", "our", "your", "some", "any", "each", "every", "of"}
@@ -22,16 +22,26 @@ _NAMING = re.compile(
     r"(?:\b(?:create|make|write|touch|generate|new)(?: me)?(?: an?| the)?(?: new| empty| python| text)*"
     r"(?: file| script| folder| directory| function| branch)?"
     r"|\b(?:new|an?|create|make) (?:\w+ ){0,3}(?:called|named)|\b(?:call|name) it"
-    r"|\b(?:rename|copy|move|save|store|write|back|duplicate|translate|summarize|summary|export)\b.* (?:to|as|into|in)"
+    r"|\b(?:rename|copy|move|save|store|write|back|duplicate|translate|export|name of|(?:put|keep) (?:it|that))\b"
+    r".* (?:to|as|into|in)"
     r"|(?:创建|新建|建|写|生成)(?:一?个)?(?:文件夹?|脚本)?|叫做?|(?:名|存|制|改)[为成到]|写[进到入])[ ,，:]*$",
+    re.IGNORECASE,
+)
+# In a sentence that makes something, any name may be new, unless it comes straight after a verb that needs an old one.
+_MAKING = re.compile(
+    r"\b(?:create|make|write|new|save|generate|implement|compose|draft)\b|[建写存]|生成", re.IGNORECASE
+)
+_SEEKING = re.compile(
+    r"(?:\b(?:read|open|show|run|copy|move|rename|summari[sz]e|translate|explain|of|from)|打开|读|运行|把) ?$",
     re.IGNORECASE,
 )
 # What follows these is the user's own wording.
 _QUOTING = re.compile(r"\b(?:says|saying|prints|words|text|remember|reads)\b[^.]*$|(?:记住|写着|内容是)", re.IGNORECASE)
+_PARTED = re.compile(r"[^\W_][_/-]+[^\W_]|[a-z][A-Z0-9]")
 _CLAUSE_START = re.compile(r"(?:^|and |then |please |[,.] )$", re.IGNORECASE)
 _CALLED = re.compile(r"\b(called|named|call it|name it) ((?:[a-z]+ ){1,2}[a-z]+)(?=\.[a-z]{1,5}\b)", re.IGNORECASE)
 _NEW_FUNCTION = re.compile(
-    r"\b(an? (?:\w+ )?function(?: called| named)?) ((?:is|[a-z]+) [a-z]+)(?=,? (?:that|which|in|to)\b)", re.IGNORECASE
+    r"\b(an? (?:\w+ )?function(?: called| named)?) ([a-z]+ [a-z]+)(?=,? (?:that|which|in|to)\b)", re.IGNORECASE
 )
 
 
@@ -95,8 +105,9 @@ class Resolver:
                 # Part of a new name must not be taken for an old one: 叫新值班表.md is not 值班表.md.
                 found = [entry for entry in found if entry[2].name == text[entry[2].start : end]]
             score, name = 100.0, self._files.same(heard, naming)
-            if not name and not naming and not self._own.exact(letters(heard)):
-                score, name = self._files.similar(heard, opens_sentence=not lead)
+            may_be_new = naming or (_MAKING.search(lead + text[end : end + 100]) and not _SEEKING.search(lead))
+            if not name and not may_be_new and not self._own.exact(letters(heard)):
+                score, name = self._files.similar(heard)
             if name:
                 found.append((score, end - start, Match(start, end, name)))
             if naming:
@@ -127,12 +138,16 @@ class Resolver:
         if names := shelf.exact(key):
             name = closest_spelling(heard, names)
             stem, extension = split_extension(name)
-            if not heard.isascii() or (extension and len(words) == 1 and not written):
-                name = stem
-            return None if naming and letters(heard) == heard.casefold() != name.casefold() else name
+            if not heard.isascii():
+                return None if naming or stem.isascii() else stem
+            if len(words) == 1 and not written:
+                return stem if stem.casefold() == heard.casefold() and not extension else None
+            private = name.startswith("_") and not labelled
+            return name if (_PARTED.search(stem) or "/" in heard) and not private else None
         if (written or labelled) and not naming and heard.isascii() and not set(words) & (SMALL_WORDS | VERBS):
             score, name = shelf.nearest(key)
-            if score >= VERY_ALIKE and (written or len(words) > 1 or shelf is self._lexicon.folders):
+            parted = ("_" in name or "/" in name) and (written or len(words) > 1)
+            if score >= VERY_ALIKE and (parted or shelf is self._lexicon.folders):
                 return name
         return None
 

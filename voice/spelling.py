@@ -30,17 +30,17 @@ _JOINERS = {"underscore": "_", "下划线": "_", "slash": "/", "斜杠": "/", "�
 )
 SMALL_WORDS = frozenset(
     "a an the this that these those my our your its his her some any each every new it me i you we is are was be do "
-    "to of in on at as by for from with into and or then not no please file called named what which".split()
+    "to of in on at as by for from with into up out off and or then not no please file called named what which".split()
 )
 VERBS = frozenset(
     "add append call cat check copy count create delete display edit execute explain find fix list make move open "
-    "print put read remove rename run save search show summarize summarise test translate undo view write".split()
+    "print put read remove rename run save search show summarize summarise test touch translate undo view write".split()
 )
 
 _ALNUM = f"A-Za-z0-9{HAN}"
 _LETTERS = r"[A-Za-z](?:[ .-]{1,2}[A-Za-z]\b){1,3}"
 _EXTENSION = re.compile(
-    rf"(?<=[{_ALNUM}])(?P<dot>[ ,.-]+dot[ .-]+| ?[点點]\.? ?| ?\.|\. (?=(?:py|txt|md)\b)|,? (?=p[iy]\b))"
+    rf"(?<=[{_ALNUM}])(?P<dot>[ ,.-]+dot[ .-]+| ?点 ?|(?<=\w) ?点\.|\.|(?<=\w) \.(?!env)|\. (?=(?:py|txt|md)\b)|,? (?=p[iy]\b))"
     rf"(?P<said>{_LETTERS}|[a-z][a-z0-9]{{0,5}}\b|派)",
     re.IGNORECASE | re.ASCII,
 )
@@ -82,14 +82,17 @@ def _extension(found: re.Match[str], known: list[str]) -> str:
         word = "".join(pieces[:count])
         if extension := _meant(word, dot, known, found.string[: found.start()]):
             return f".{extension}" + re.sub(rf"^(?:[ .-]*[^ .-]+){{{count}}}", "", found["said"])
-    return found[0].lstrip() if dot == " ." and len(said) <= 4 and found.end() + 1 >= len(found.string) else found[0]
+    return found[0]
 
 
 def _meant(word: str, dot: str, known: list[str], before: str) -> str | None:
+    previous = before.split()[-1].lower()
     if not dot.strip(", "):
-        return "py" if _NAME_BEFORE_PI.search(before) and before.split()[-1].lower() not in SMALL_WORDS else None
-    written = dot.strip() == "."
-    if not written and (before.split()[-1].lower() in SMALL_WORDS - {"do", "me", "a", "new"} or word in _DOUBTFUL):
+        return "py" if _NAME_BEFORE_PI.search(before) and previous not in SMALL_WORDS else None
+    written = dot in (".", ". ")
+    # "The .py files" and "open .env" name no file with a stem.
+    stemless = previous in SMALL_WORDS - {"do", "me", "a", "new"} or (dot == " ." and previous in SMALL_WORDS | VERBS)
+    if not written and (stemless or word in _DOUBTFUL):
         return None
     if "点" in dot and before.endswith(tuple("一有差快慢重早晚多少")):
         return None

@@ -26,7 +26,7 @@ class Stream:
         self._waiting = bytearray()
         self._ended = False
         self._arrived = asyncio.Event()
-        self._level = Level(level=0, speech=False)
+        self._level: Level = Level(level=0, speech=False)
         self._next_level = 0.0
         self._silence = _SPEECH_LINGERS
 

@@ -15,7 +15,7 @@ from ..core.errors import SaysoError
 from .sound import RATE, Samples
 
 # Below 10 s the model starts to repeat itself.
-SHORT_WINDOW_S = 10
+_SHORT_WINDOW_S = 10
 FULL_WINDOW_S = 30
 _PROMPT_TOKENS = 200
 _LOOP = re.compile(r"(.{8,}?)\W*\1\W*\1|(\D{1,7}?)\2{5}|^\W*(.{6,}?)\W+\3\W*$", re.IGNORECASE)
@@ -79,7 +79,9 @@ class Whisper:
         ] + list(range(self._tokenizer.sot, self._tokenizer.timestamp_begin))
         self.decode(self.encode(np.zeros(0, np.float32)), "en")
 
-    def encode(self, samples: Samples, window_s: int = SHORT_WINDOW_S) -> Encoded:
+    def encode(self, samples: Samples, window_s: int = _SHORT_WINDOW_S) -> Encoded:
+        # A word at the very start of the window is often misheard.
+        samples = np.pad(samples, (RATE // 5, 0))
         seconds = len(samples) / RATE
         columns = round(100 * min(max(window_s, seconds + 1), FULL_WINDOW_S))
         # Every column of the padding is the same, so only the first few are computed.

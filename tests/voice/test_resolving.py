@@ -43,7 +43,7 @@ KNOWN = """
     Add salt to pantry.tdxt. | Add salt to pantry.txt.
     Summarize read me dot M D | Summarize README.md
     Show budget twenty twenty five dot C S V. | Show budget-2025.csv.
-    Delete till .valk. | Delete till.log.
+    Delete till .log. | Delete till.log.
     Remove our slash till dot log. | Remove var/till.log.
     read notes slash meeting | read notes/meeting.md
     read utils slash IO dot pie | read src/utils/io.py
@@ -90,6 +90,13 @@ UNTOUCHED = """
     Save it to notes/meetings.md
     新建一个会议记录.md
     Delete report2.txt
+    In order.py, write a function that sorts.
+    Delete orders.db
+    Read test_printing_press.py
+    Count the .py files and show .env
+    What does __init__.py do?
+    存成要点.md
+    copy 一下 orders.py
     Read price.py
     Read orders.txt
     Read notes/budget.md
