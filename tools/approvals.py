@@ -68,7 +68,9 @@ def _as_offered(decision: Decide, proposal: Proposal) -> Decide:
 
 def _card(id: str, proposal: Proposal) -> ApprovalRequested:
     action = proposal.action
-    notes = (proposal.warning, *action.notes, *describe(proposal.gaps))
+    notes = [proposal.warning, *action.notes, *describe(proposal.gaps)]
+    if action.changes and (action.can_unconfine or not action.confined):
+        notes.append("Undo covers only the workspace.")
     return ApprovalRequested(
         id=id,
         step=proposal.step,

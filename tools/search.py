@@ -71,8 +71,8 @@ def search_files(context: Context, query: str, path: str = ".") -> Action:
 def _search(root: Path, target: Path, query: str, terms: Terms) -> tuple[list[str], bool]:
     """The results of the most literal reading that has any, and whether every file was seen."""
     readings = _readings(query)
-    # Whichever reading matches, the file's bytes hold this word.
-    clue = max(re.findall("[a-z0-9]+", query.lower()), key=len, default="").encode()
+    # Whichever reading matches, the file's bytes hold these words.
+    clues = re.findall(b"[a-z0-9]+", query.encode("ascii", "replace").lower())
     folder = target if target.is_dir() else target.parent
     prefix = "" if folder == root else f"{shown(root, folder)}/"
     deadline = time.monotonic() + SEARCH_SECONDS
@@ -82,14 +82,14 @@ def _search(root: Path, target: Path, query: str, terms: Terms) -> tuple[list[st
             if terms.stop.is_set() or time.monotonic() > deadline or len(readings[0].results) > MAX_RESULTS:
                 break
             file = f"{folder}/{path}"
-            text = "" if is_folder else _text(file, clue, query.isascii())
+            text = "" if is_folder else _text(file, clues, query.isascii())
             if text and folder == target and is_secret(Path(file)):
                 text = ""
             for reading in readings:
                 reading.look(prefix + path, is_folder, path.rpartition("/")[2], text)
         else:
             is_whole = True
-    return next((reading.results for reading in readings if reading.results), []), is_whole
+    return readings[0].results or readings[-1].results, is_whole
 
 
 def _readings(query: str) -> list[_Reading]:
@@ -109,7 +109,7 @@ def _entries(target: Path) -> Iterator[Entry]:
     return walk(target) if target.is_dir() else iter([Entry(target.name, is_folder=False)])
 
 
-def _text(file: str, clue: bytes, is_query_ascii: bool) -> str:
+def _text(file: str, clues: list[bytes], is_query_ascii: bool) -> str:
     """The file's text, or nothing where it cannot match. Most files are ruled out without being decoded."""
     try:
         found = os.lstat(file)
@@ -120,7 +120,9 @@ def _text(file: str, clue: bytes, is_query_ascii: bool) -> str:
         data = read_bytes(file, MAX_TEXT_BYTES)
     except OSError:
         return ""
-    if not data.startswith(UTF16_MARKS) and (clue not in data.lower() or (data.isascii() and not is_query_ascii)):
+    lowered = data.lower()
+    may_match = all(clue in lowered for clue in clues) and (is_query_ascii or not data.isascii())
+    if not (may_match or data.startswith(UTF16_MARKS)):
         return ""
     decoded = decode(data)
     return decoded.text if decoded else ""

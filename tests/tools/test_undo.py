@@ -163,7 +163,7 @@ ACTIONS = st.one_of(
 )
 
 
-@settings(max_examples=int(os.environ.get("EX", 60)))
+@settings(max_examples=200)
 @given(actions=st.lists(ACTIONS, min_size=1, max_size=8), count=st.sampled_from([1, 2, 8]))
 def test_any_sequence_of_actions_undone_restores_the_tree(tmp_path_factory, actions, count):
     root = tmp_path_factory.mktemp("tree").resolve()
@@ -176,10 +176,10 @@ def test_any_sequence_of_actions_undone_restores_the_tree(tmp_path_factory, acti
 
     async def play():
         user, states = User(root, private=True), []
-        for tool, given in actions:
+        for tool, drawn in actions:
             before = tree(root)
             outcome = await (
-                user.command(lambda calls=given: make(calls)) if tool == "command" else user.run(tool, **given)
+                user.command(lambda calls=drawn: make(calls)) if tool == "command" else user.run(tool, **drawn)
             )
             if outcome.changed:
                 states.append(before)

@@ -56,7 +56,8 @@ def compare(id: int, title: str, before: Snapshot, after: Snapshot, *, is_late: 
     changes: dict[str, tuple[Entry | None, Entry | None]] = {}
     vanished = before.untouchable - {moved(path, moves) or path for path in after.untouchable}
     lost = [path for path in vanished if unseen.isdisjoint(ancestors(path))]
-    for path in old.keys() | new.keys():
+    touched = [path for path, entry in new.items() if old.get(path) is not entry]
+    for path in (*touched, *(old.keys() - new.keys())):
         was, now = old.get(path), new.get(path)
         if same(was, now) or path in unknown or not unseen.isdisjoint(ancestors(path)):
             continue
