@@ -10,7 +10,7 @@ COMPACT = ModelEntry(
     name="hub:HuggingFaceTB/SmolLM2-1.7B-Instruct",
     size=3_400_000_000,
     installed=False,
-    note="compact: quicker, weak in Chinese; 1.1 GB once imported",
+    note="compact: quicker, weak in Chinese; 1.8 GB once imported",
 )
 # Models sold as 3B have as few as 2.9 billion.
 CAPABLE_PARAMETERS = 2_800_000_000

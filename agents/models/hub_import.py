@@ -17,9 +17,9 @@ from ...core.events import Emit, Progress
 from .catalog import HUB, ollama_name
 from .chat_format import ChatFormat, chat_format
 
-QUANTIZATION = "q4_K_M"
 UNFINISHED = ":unfinished"
 _DESCRIPTION = ("*.json", "*.jinja")
+_SMALL_MODEL_BYTES = 5_000_000_000
 _BLOCK = 4 << 20
 
 
@@ -54,12 +54,20 @@ async def _convert(
     """Done in one step, this would leave the full-size conversion on disk with no name to delete it by."""
     files = {path.name: await _upload(path, http) for pattern in MODEL_FILES for path in folder.glob(pattern)}
     full_size = name + UNFINISHED
-    await client.create(full_size, files=files, template=chat.template, parameters={"stop": chat.stop})
+    # Mapping the weights loads them in a third of the time.
+    parameters = {"stop": chat.stop, "use_mmap": True}
+    await client.create(full_size, files=files, template=chat.template, parameters=parameters)
     try:
         await asyncio.to_thread(_remove_uploads, (await client.show(full_size)).modelfile or "", files)
-        await client.create(name, QUANTIZATION, from_=full_size)
+        await client.create(name, _quantization(folder), from_=full_size)
     finally:
         await client.delete(full_size)
+
+
+def _quantization(folder: Path) -> str:
+    """On a processor, eight bits read a prompt faster than four, and lose less. A larger model needs the memory."""
+    size = sum(path.stat().st_size for path in folder.glob("*.safetensors"))
+    return "q8_0" if size < _SMALL_MODEL_BYTES else "q4_K_M"
 
 
 def _remove_uploads(modelfile: str, files: dict[str, str]) -> None:

@@ -11,6 +11,7 @@ from ...core.events import Emit, Progress
 
 # The builds for CUDA are several gigabytes.
 OLLAMA = "ollama 0.24.* cpu*"
+_REPORTED_BYTES = 1_000_000
 
 
 def ollama_prefix() -> Path:
@@ -29,6 +30,8 @@ async def install(spec: str, prefix: Path, emit: Emit) -> None:
 
     class Reporter(InstallerReporter):
         def on_download_progress(self, download_idx: int, progress: int, total: int | None) -> None:
+            if progress != total and progress - sizes.get(download_idx, (0, 0))[0] < _REPORTED_BYTES:
+                return
             sizes[download_idx] = (progress, total or progress)
             done, whole = map(sum, zip(*sizes.values(), strict=True))
             emit(Progress(label=label, done=done, total=whole))

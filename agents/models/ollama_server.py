@@ -68,6 +68,7 @@ class OllamaServer:
             return [self._entry(model) for model in models if not model["name"].endswith(UNFINISHED)]
 
     async def download(self, name: str, emit: Emit) -> None:
+        await self._service.ensure()
         label = f"Downloading {name}"
         with self._faults(name, downloading=True):
             if name.startswith(HUB):

@@ -154,8 +154,11 @@ class OpenAIServer:
         except (openai.APIConnectionError, httpx2.TransportError):
             raise SaysoError(f"The connection to the model server at {host} failed.", advice) from None
         except openai.APIError as error:
-            body = cast(dict[str, Any], error.body) if isinstance(error.body, dict) else {}
-            message = str(body.get("message") or error.message)
+            match error.body:
+                case {"message": str(message)}:
+                    pass
+                case _:
+                    message = error.message
             message = mask(message.replace(self._key, "[key]") if self._key else message)
             raise explain(host, getattr(error, "status_code", None), f"{error.type} {error.code}", message) from None
         except (ValueError, TypeError, AttributeError):

@@ -1,12 +1,15 @@
 """What an OpenAI-compatible server or gateway means when it says no."""
 
 import re
+import sys
+from pathlib import Path
 
 from ...core.errors import SaysoError
 from ...core.keys import KEYRING_SERVICE
 
 KEY_NAME = "OPENAI_API_KEY"
 
+_KEYRING = Path(sys.executable).with_name("keyring")
 _ASK_OWNER = "Ask whoever runs it"
 # Gateways disagree about status codes, so the wording is looked at first.
 _KINDS = (
@@ -20,7 +23,7 @@ _KINDS = (
     (
         r"^401",
         "needs a valid key",
-        f"Set {KEY_NAME}, or store it with `keyring set {KEYRING_SERVICE} {KEY_NAME}`, and start Sayso again.",
+        f"Set {KEY_NAME}, or run `{_KEYRING} set {KEYRING_SERVICE} {KEY_NAME}`, and start Sayso again.",
     ),
     (r"context.?(length|size|window)", "has less context than Sayso used", "Lower the context_tokens setting."),
     (r"^404|invalid model", "does not have this model", "Choose another with /model, or check the server setting."),

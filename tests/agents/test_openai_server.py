@@ -75,7 +75,7 @@ async def test_an_unknown_model_gets_the_list(models):
     ("status", "kind", "message", "explanation"),
     [
         (401, "auth_error", f"Invalid key {KEY}", "needs a valid key"),
-        (400, "budget_exceeded", "Current cost: 11, Max: 10", "allowance is used up"),
+        (422, "budget_exceeded", "Current cost: 11, Max: 10", "allowance is used up"),
         (429, "insufficient_quota", "See your plan", "allowance is used up"),
         (429, "None", "Too many requests", "Wait a minute"),
         (401, "key_model_access_denied", "Only other models", "does not let you use this model"),
