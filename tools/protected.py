@@ -4,7 +4,7 @@ import fnmatch
 import os
 import pwd
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -82,7 +82,7 @@ def _unwritable(_home: str | None) -> tuple[Path, ...]:
     return _with_targets(_at_home(_STARTUP.split()))
 
 
-def _at_home(names: list[str]) -> list[Path]:
+def _at_home(names: Sequence[str]) -> list[Path]:
     homes = [Path.home()]
     # ssh and others go by the account's home folder, whatever HOME says.
     with suppress(KeyError):

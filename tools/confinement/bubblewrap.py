@@ -40,10 +40,14 @@ class Bubblewrap:
                 mounts[path] = ("--ro-bind", str(path))
         # A read-only mount does not stop connect(). Newer kernels can; on others each socket is covered.
         guarded = self.abi >= SOCKET_ABI
-        for path in sorted({*hidden, *([] if guarded else _sockets())}):
+        covered: list[Path] = hidden if guarded else hidden + _sockets()
+        # Build tools accept an empty settings file, but not one that cannot be opened.
+        empty = policy.cache.with_name("empty")
+        empty.touch()
+        for path in sorted(covered):
             nearest = next(place for place in (path, *path.parents) if place in mounts)
             if mounts[nearest][-1] == str(nearest):
-                mounts[path] = ("--tmpfs",) if path.is_dir() else ("--ro-bind", os.devnull)
+                mounts[path] = ("--tmpfs",) if path.is_dir() else ("--ro-bind", str(empty))
 
         words = [word for path in sorted(mounts) for word in (*mounts[path], str(path))]
         words += [word for path, how in mounts.items() if how == ("--tmpfs",) for word in ("--remount-ro", str(path))]

@@ -4,7 +4,7 @@ import sys
 
 from ...core.checks import Check
 from ...core.settings import Settings
-from .sandbox import choose
+from . import sandbox
 
 _LINUX_FIX = (
     "Install bubblewrap (`sudo apt install bubblewrap`). If it is there but blocked, as on Ubuntu 24.04, "
@@ -14,9 +14,7 @@ _MAC_FIX = "Start Sayso from a terminal that is not itself in a sandbox."
 
 
 def check(settings: Settings) -> list[Check]:
-    sandbox, faults = choose()
-    state = f"Commands run under {sandbox.name}" if sandbox else "Commands cannot be confined"
+    box, faults = sandbox.choose()
+    state = f"Commands run under {box.name}" if box else "Commands cannot be confined"
     fix = _MAC_FIX if sys.platform == "darwin" else _LINUX_FIX
-    return [
-        Check("confinement", bool(sandbox and sandbox.confines), "; ".join([state, *faults]), fix if faults else "")
-    ]
+    return [Check("confinement", bool(box and box.confines), "; ".join([state, *faults]), fix if faults else "")]

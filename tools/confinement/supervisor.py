@@ -25,7 +25,7 @@ def main(arguments: list[str]) -> int:
     os.set_blocking(wake, False)
     signal.set_wakeup_fd(wake)
     for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
-        signal.signal(number, lambda *_: None)
+        signal.signal(number, lambda _number, _frame: None)
     # Orphans become our children, so leaving the process group hides nothing.
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)
     child = _start(program)

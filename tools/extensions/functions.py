@@ -1,6 +1,7 @@
 """Tools that are Python functions. Each call has its own process, so it can print, crash or be stopped."""
 
 import json
+import os
 import sys
 import tempfile
 from dataclasses import replace
@@ -47,7 +48,9 @@ async def _host(source: str, request: dict[str, Any], terms: Terms) -> Result:
         json.dump(request, file)
         file.flush()
         program = [sys.executable, "-P", "-m", f"{__package__}.host", source, file.name]
-        result = await run(Launch(program, Path("/"), unconfined_environment()), terms)
+        # This is the user's own code, not the model's, so it gets their keys.
+        environment = dict(os.environ) | unconfined_environment()
+        result = await run(Launch(program, Path("/"), environment), terms)
     if result.status == "failed" and result.text.strip():
         return replace(result, summary=result.text.strip().rpartition("\n")[2][:300])
     return result

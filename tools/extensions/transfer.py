@@ -4,6 +4,7 @@ import asyncio
 import ipaddress
 import socket
 from collections.abc import Mapping
+from functools import cache
 from typing import NamedTuple
 
 import httpx
@@ -15,6 +16,7 @@ MAX_REDIRECTS = 5
 REQUEST_SECONDS = 30
 
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
+_certificates = cache(httpx.create_ssl_context)
 
 
 class Reply(NamedTuple):
@@ -78,7 +80,7 @@ async def _look_up(address: httpx.URL) -> list[str]:
 
 
 async def _request(address: httpx.URL, numbers: list[str], body: str | None, headers: Mapping[str, str]) -> Reply:
-    certificates = await asyncio.to_thread(httpx.create_ssl_context) if address.scheme == "https" else False
+    certificates = await asyncio.to_thread(_certificates)
     client = httpx.AsyncClient(verify=certificates, trust_env=False, timeout=httpx.Timeout(None, connect=5))
     failure: Exception | None = None
     try:
