@@ -28,7 +28,8 @@ def doctor() -> None:
     healthy = True
     for check in _checks():
         healthy &= check.ok
-        print(visible(f"{'ok  ' if check.ok else 'FAIL'}  {check.part:<14}  {check.found}"), flush=True)
+        part = check.part[:1].upper() + check.part[1:]
+        print(visible(f"{'ok  ' if check.ok else 'FAIL'}  {part:<14}  {check.found}"), flush=True)
         if check.fix:
             print(visible(f"{'':22}{check.fix}"), flush=True)
     raise typer.Exit(0 if healthy else 1)

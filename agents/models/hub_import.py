@@ -18,23 +18,22 @@ from .catalog import HUB, ollama_name
 from .chat_format import ChatFormat, chat_format
 
 UNFINISHED = ":unfinished"
-_DESCRIPTION = ("*.json", "*.jinja")
 _SMALL_MODEL_BYTES = 5_000_000_000
+_LONGEST_NAME = 96
 _BLOCK = 4 << 20
 
 
 async def import_model(name: str, client: ollama.AsyncClient, http: httpx.AsyncClient, emit: Emit) -> None:
     """Ollama lists a model only once it is whole, so this can be interrupted at any point."""
     repository = name.removeprefix(HUB)
-    if not re.fullmatch(r"\w[\w-]*/\w[\w.-]*", repository, re.ASCII):
+    if not re.fullmatch(r"\w+(-\w+)*/\w+([.-]\w+)*", repository, re.ASCII) or len(repository) > _LONGEST_NAME:
         raise SaysoError(f"{name} is not the name of a Hugging Face model.", "It should look like hub:OWNER/NAME.")
-    folder = await asyncio.to_thread(fetch, repository, emit, _DESCRIPTION)
-    chat = await asyncio.to_thread(chat_format, folder)
     # Weights that the user already had are theirs to keep. The mark outlasts an interrupted import.
-    only_for_us = folders.cache() / f"importing-{folder.name}"
-    if not any(folder.glob("*.safetensors")):
+    only_for_us = folders.cache() / f"importing-{repository.replace('/', '--')}"
+    if not await asyncio.to_thread(_has_weights, repository):
         only_for_us.touch()
-    folder = await asyncio.to_thread(fetch, repository, emit)
+    folder = await asyncio.to_thread(fetch, repository, emit, (*MODEL_FILES, "*.jinja"))
+    chat = await asyncio.to_thread(chat_format, folder)
     if not any(folder.glob("*.safetensors")):
         raise SaysoError(f"{repository} has no weights in safetensors form.", "Choose a repository that has.")
     label = f"Importing {repository}"
@@ -77,6 +76,13 @@ def _remove_uploads(modelfile: str, files: dict[str, str]) -> None:
             if name.endswith(".safetensors"):
                 with suppress(OSError):
                     Path(converted[1]).with_name(digest.replace(":", "-")).unlink()
+
+
+def _has_weights(repository: str) -> bool:
+    from huggingface_hub import try_to_load_from_cache
+
+    config = try_to_load_from_cache(repository, "config.json")
+    return isinstance(config, str) and any(Path(config).parent.glob("*.safetensors"))
 
 
 def _forget_download(folder: Path) -> None:

@@ -126,8 +126,8 @@ def test_doctor_gives_a_fix_for_each_fault_and_outlives_a_broken_check(monkeypat
     monkeypatch.setattr(doctor, "PARTS", {"broken": "absent", "model": "agents.models.check", "fine": "fine"})
     monkeypatch.setenv("SAYSO_MODEL", "gone")
     result = invoke(doctor.doctor)
-    verdicts = [line.split()[:2] for line in result.stdout.splitlines() if not line.startswith(" ")]
-    assert verdicts == [["ok", "settings"], ["FAIL", "broken"], ["ok", "model"], ["FAIL", "model"], ["ok", "fine"]]
+    verdicts = [line.lower().split()[:2] for line in result.stdout.splitlines() if not line.startswith(" ")]
+    assert verdicts == [["ok", "settings"], ["fail", "broken"], ["ok", "model"], ["fail", "model"], ["ok", "fine"]]
     assert "sayso setup --model gone" in result.stdout
     assert result.exit_code == 1
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-NOT_SHIPPED = {"tests", "benchmarks", "docs", "scripts"}
+NOT_SHIPPED = {"tests", "benchmarks", "docs", "scripts", "laptop"}
 
 
 @pytest.fixture(scope="module")
