@@ -100,7 +100,7 @@ class HelperClient:
 
     async def finish_indexing(self, emit: Emit) -> None:
         """Return once everything is in Chroma. A damaged index, or a crash, costs one more try."""
-        label, total, failures = "Indexing memories", 0, 0
+        label, total, left, failures = "Indexing memories", 0, 0, 0
         try:
             while failures < 3:
                 await self.start()
@@ -109,9 +109,9 @@ class HelperClient:
                     return
                 if backlog is None:
                     failures += 1
-                else:
-                    total = max(total, backlog)
-                    emit(Progress(label=label, done=total - backlog, total=total))
+                elif backlog != left:
+                    total, left = max(total, backlog), backlog
+                    emit(Progress(label=label, done=total - left, total=total))
         finally:
             if total:
                 emit(Progress(label=label, finished=True))

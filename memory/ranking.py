@@ -15,7 +15,7 @@ Flags = NDArray[np.bool_]
 SITTING_GAP_S = 30 * 60
 # How many memories to each side lend their words.
 REACH = 3
-_SPEAKER = re.compile(r"([^\W\d][\w .]{0,30})[:：]")
+SPEAKER = re.compile(r"([^\W\d][\w .]{0,30})[:：]")
 
 
 @dataclass
@@ -70,6 +70,8 @@ def score(found: Candidates, terms: list[str], weights: Scores, vector: Vectors 
 
     alike = _likeness(found.vectors, vector)
     meaning = 4.5 * alike + 2.5 * answers * sittings.earlier(alike, 1) + 3.5 * sittings.best(alike)
+    # A close paraphrase, or a translation, shares no word and needs no neighbour.
+    meaning += 8 * (alike - 0.55).clip(0)
 
     # News comes in long turns and early in a sitting.
     lengths = np.array([len(text) for text in found.texts]).clip(20, 400)
@@ -90,5 +92,5 @@ def _likeness(vectors: Vectors, vector: Vectors | None) -> Scores:
 
 
 def _is_spoken_by(text: str, terms: list[str]) -> bool:
-    label = _SPEAKER.match(text)
+    label = SPEAKER.match(text)
     return bool(label) and any(name in terms for name in [*label[1].lower().split(), label[1][:2]])

@@ -6,10 +6,11 @@ from datetime import datetime
 from ..core.events import MemoryEntry
 from .database import Database
 from .periods import find_period
+from .ranking import SPEAKER
 from .search import Hit, Query, search
 from .store import Store
 from .transcript import DID, REPLIED, request_of, shortened, without_reply
-from .words import folded, terms
+from .words import folded, is_exact, terms
 
 LONGEST_RECALLED = 240
 MOST_UNASKED = 3
@@ -32,6 +33,7 @@ _ABOUT_ONESELF = re.compile(
     r"^(?:wh[aeio]|how\b).*\b(?:i|my|our)\b|^(?:do|did|am|can|should) i\b"
     r"|我.*(?:什么|哪|谁|几|多少|吗)"
 )
+_QUESTION = re.compile(r"^(?:wh[aeio]|how\b)|\?|什么|哪|谁|几|多少")
 # Words about remembering, which say nothing of what is to be remembered.
 _ASKING = re.compile(
     r"\b(?:ask|talk|discuss|chat|tell|told|remember|remind|recall|know|list|show|happen|make|made|making|work|done|earlier)"
@@ -40,6 +42,10 @@ _ASKING = re.compile(
 
 
 def unasked(database: Database, query: Query, in_prompt: list[int], limit: int) -> list[MemoryEntry]:
+    # "Thanks" is very like every earlier thanks, and needs none of them.
+    wanted = terms(query.text)
+    if len(wanted) < 2 and not any(map(is_exact, wanted)) and not _QUESTION.search(folded(query.text)):
+        return []
     hits = [hit for hit in _relevant(database, query, in_prompt, asked=False) if hit.kind != "preference"]
     return _entries(database, query, [hit.id for hit in hits[: min(limit, MOST_UNASKED)]])
 
@@ -68,7 +74,8 @@ def _relevant(database: Database, query: Query, in_prompt: list[int], *, asked: 
     def needed(hit: Hit) -> float:
         if hit.similarity is None:
             return 0.01 if asked else 0.6
-        if hit.kind == "turn":
+        # A line of an imported conversation is no more a statement of fact than a turn is.
+        if hit.kind == "turn" or SPEAKER.match(hit.text):
             return 0.3 if asked else 0.65
         return 0.25 if asked else 0.35 if personal else CLEAR
 
