@@ -1,0 +1,76 @@
+"""The app on a fake engine: commands are collected, events are fed in, and the screen is read as text."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+from textual import events as terminal
+
+from sayso.core import events
+from sayso.core.settings import Settings
+from sayso.tui.app import SaysoApp
+
+ROLES = ["assistant", "coder", "writer"]
+
+
+def card(id="c1", **changes):
+    fields = dict(step="s1", tool="run_command", arguments={}, title="Run a command", preview="ls", confined=True)
+    return events.ApprovalRequested(id=id, **{"preview_kind": "command", **fields, **changes})
+
+
+def turn(request, reply="", role="assistant"):
+    return [events.TurnStarted(text=request, role=role), events.Text(delta=reply), events.TurnEnded(status="done")]
+
+
+class Driven:
+    def __init__(self, app, pilot, sent):
+        self.app, self.main, self.pilot, self.sent = app, app.main, pilot, sent
+
+    async def settle(self):
+        await self.pilot.pause(0.001)
+        while self.app._inbox:
+            await self.pilot.pause(0.001)
+        await self.pilot.pause(0.001)
+
+    async def feed(self, *fed):
+        for event in fed:
+            self.app.receive(event)
+        await self.settle()
+
+    async def press(self, *keys):
+        """Keys in one burst, as a quick typist's arrive."""
+        for key in keys:
+            self.app.post_message(terminal.Key("space", " ") if key in (" ", "space") else terminal.Key(key, None))
+        await self.settle()
+
+    async def paste(self, text):
+        self.app.post_message(terminal.Paste(text))
+        await self.settle()
+
+    async def until(self, condition):
+        async with asyncio.timeout(10):
+            while not condition():
+                await asyncio.sleep(0.01)
+        await self.settle()
+
+    def commands(self, kind):
+        return [command for command in self.sent if isinstance(command, kind)]
+
+    @property
+    def rows(self):
+        return self.app.screen._compositor.render_strips()
+
+    @property
+    def text(self):
+        return "\n".join(row.text for row in self.rows)
+
+
+@asynccontextmanager
+async def running(size=(80, 24), **settings):
+    sent = []
+    started = asyncio.Event()
+    app = SaysoApp(Settings(**settings), sent.append, started.set)
+    async with app.run_test(size=size, notifications=True) as pilot:
+        await started.wait()
+        driven = Driven(app, pilot, sent)
+        await driven.feed(events.RoleChanged(role="assistant", roles=ROLES), events.Ready())
+        yield driven

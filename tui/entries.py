@@ -1,0 +1,110 @@
+"""How a conversation's events read in the transcript, live and replayed alike."""
+
+from dataclasses import dataclass
+
+from rich.text import Text
+
+from ..core import events
+from .blocks import Block, line, words
+from .code import pieces
+from .palette import AMBER, MUTED, RED, STATUS_MARKS, role_colour
+from .reply import Reply
+
+_NOTICE_MARKS = {"info": ("·", MUTED), "warning": ("!", AMBER), "error": ("✗", RED)}
+# What a turn says for itself when nothing else has said how it ended.
+_ENDINGS = {
+    "denied": "Denied.",
+    "failed": "That failed.",
+    "interrupted": "Stopped.",
+    "timed_out": "That ran out of time.",
+    "not_heard": "Didn't catch that.",
+}
+
+
+@dataclass
+class Thought:
+    text: str = ""
+    unfolded: bool = False
+
+    def __rich__(self) -> Text:
+        if self.unfolded:
+            return words(self.text.strip(), f"italic {MUTED}")
+        return line(f"Thinking, folded ({len(self.text):,} characters)", f"italic {MUTED}")
+
+
+class Entries:
+    """Turns events into blocks."""
+
+    def __init__(self) -> None:
+        self.blocks: list[Block] = []
+        # The first block of each turn.
+        self.turns: list[Block] = []
+        self.reply = Reply(self.blocks)
+        self._resolved: dict[str, str] = {}
+        self._last: events.Event | None = None
+        self._explained = False
+
+    def add(self, event: events.Event) -> None:
+        match event:
+            case events.Heard(final=True, held=False):
+                self._resolved = event.resolved
+                return
+            case events.Heard(final=True):
+                self._names(event.resolved)
+            case events.TurnStarted():
+                self._request(event)
+            case events.Recalled():
+                for memory in event.memories:
+                    self._put(line(f"{memory.created.astimezone():%Y-%m-%d} · {memory.text}", MUTED), "↺")
+            case events.Thinking():
+                self._think(event.delta)
+            case events.Text():
+                self.reply.feed(event.delta)
+                self._explained = False
+            case events.ToolFinished():
+                mark, colour = STATUS_MARKS[event.status]
+                self._put(words(event.summary or event.status.replace("_", " ").capitalize(), MUTED), mark, colour)
+                self._explained = event.status != "done"
+            case events.Notice() if event != self._last:
+                mark, colour = _NOTICE_MARKS[event.level]
+                self._put(words(event.message, colour), mark, colour, gap=True)
+                self._explained = True
+            case events.TurnEnded():
+                self._end(event.status)
+            case _:
+                return
+        self._last = event
+
+    def _request(self, event: events.TurnStarted) -> None:
+        self.reply.close()
+        first, *rest = pieces(event.text) or [""]
+        mark = "●" if event.spoken else "❯"
+        self._put(words(first.removesuffix("\n"), "bold"), mark, f"bold {role_colour(event.role)}", gap=True)
+        self.turns.append(self.blocks[-1])
+        self.blocks += [Block(words(piece.removesuffix("\n"), "bold"), " ") for piece in rest]
+        self._names(self._resolved)
+        self._resolved, self._explained = {}, False
+
+    def _names(self, resolved: dict[str, str]) -> None:
+        for heard, name in resolved.items():
+            self._put(words(f"“{heard}” → {name}", MUTED), " ")
+
+    def _think(self, delta: str) -> None:
+        if not (self.blocks and isinstance(thought := self.blocks[-1].content, Thought)):
+            self._put(thought := Thought(), "▸")
+        thought.text += delta
+        self.blocks[-1].replace(thought)
+
+    def _end(self, status: events.TurnStatus) -> None:
+        self.reply.close()
+        if (
+            status != "done"
+            and not self._explained
+            and not (status == "failed" and isinstance(self._last, events.Text))
+        ):
+            self._put(words(_ENDINGS[status], MUTED), "·", gap=True)
+        self._explained = False
+
+    def _put(self, content: Text | Thought, mark: str, colour: str = MUTED, *, gap: bool = False) -> None:
+        self.reply.close()
+        self.blocks.append(Block(content, mark, colour, gap and bool(self.blocks)))

@@ -1,0 +1,46 @@
+"""The Plan pane: each step with its live status."""
+
+from rich.console import Group
+from rich.text import Text
+
+from ..core import events
+from .blocks import Block, line
+from .palette import MUTED, STATUS_MARKS
+from .pane import Pane
+
+# The arguments that say what a step is about, most telling first.
+_SUBJECTS = ("command", "query", "path", "source", "destination", "target", "url")
+
+
+class PlanPane(Pane):
+    def __init__(self) -> None:
+        super().__init__("Plan")
+        self._show([])
+
+    def apply(self, event: events.Event) -> None:
+        match event:
+            case events.Plan():
+                self._show(event.steps)
+            case events.TurnStarted():
+                self._show([])
+            case events.ConversationOpened(earlier=False):
+                plans = [past for past in event.events if isinstance(past, events.Plan)]
+                self._show(plans[-1].steps if plans else [])
+            case _:
+                pass
+
+    def _show(self, steps: list[events.Step]) -> None:
+        self.blocks = [_block(step) for step in steps] or [Block(Text("No steps yet.", MUTED))]
+        active = (index for index, step in enumerate(steps) if step.status in ("running", "waiting"))
+        self.top = next(((index, 0) for index in active), None)
+
+
+def _block(step: events.Step) -> Block:
+    mark, colour = STATUS_MARKS[step.status]
+    named = [str(step.arguments[name]) for name in _SUBJECTS if step.arguments.get(name)]
+    subject = " → ".join(named) or next((value for value in step.arguments.values() if isinstance(value, str)), "")
+    style = {"running": "bold", "waiting": "bold", "done": ""}.get(step.status, MUTED)
+    heading = line(step.tool.replace("_", " ").capitalize(), style)
+    if step.status not in ("pending", "done"):
+        heading.append(f" {step.status.replace('_', ' ')}", colour)
+    return Block(Group(heading, line(subject, MUTED)) if subject else heading, mark, colour)
