@@ -66,13 +66,11 @@ def search(database: Database, query: Query) -> list[Hit]:
     # Facts hold everywhere, and a project's own conversations come first in it.
     scores += 1.5 * ((found.kinds != "turn") | (found.workspaces == query.workspace))
     if period:
-        since = found.created >= period.start
-        scores += 2.3 * (since & (found.created < period.end)) + 2.3 * (
-            since & (found.created < period.end + TOLD_WITHIN_S)
-        )
+        for end in (period.end, period.end + TOLD_WITHIN_S):
+            scores += 2.3 * ((found.created >= period.start) & (found.created < end))
 
     order: list[int] = np.lexsort((-found.created, -scores)).tolist()
-    embedded = found.vectors.any(axis=1)
+    embedded = np.count_nonzero(found.vectors, axis=1)
     similarity = found.vectors @ query.vector if query.vector is not None else coverage
     kinds: list[str] = found.kinds.tolist()
     return [
