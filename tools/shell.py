@@ -1,6 +1,7 @@
 """Running commands and Python snippets, confined."""
 
 import asyncio
+import hashlib
 import re
 import shutil
 import sys
@@ -86,10 +87,16 @@ def _action(workspace: Path, program: list[str], granted: tuple[Path, ...], *, s
         changes="workspace",
         basis=notes,
         editable="code" if snippet else "command",
-        standing=f"this exact {'Python code' if snippet else 'command'} in {root}: {source}" if confined else None,
+        standing=f"this exact {'Python code' if snippet else 'command'}: {_named(source)}" if confined else None,
         can_unconfine=box is not None,
         deadline_s=DEADLINE_SECONDS,
     )
+
+
+def _named(source: str) -> str:
+    """One short line that no other source shares."""
+    start = source.partition("\n")[0][:60]
+    return source if start == source else f"{start:<60}… {hashlib.sha256(source.encode()).hexdigest()[:20]}"
 
 
 def _promises(
@@ -97,9 +104,12 @@ def _promises(
 ) -> list[str]:
     if box is None:
         return [f"Not confined: it can change any file of yours and use the network, as {'; '.join(faults)}."]
-    places = " and in ".join(["here", *map(str, beyond)])
+    places = ", ".join(["here", *(f"in {path}" for path in beyond)])
     gaps = box.gaps(root)
-    notes = [f"Under {box.name}: writes only {places}; no network, sockets or credential stores.", *gaps]
+    notes = [
+        f"Under {box.name}: writes only {places} and in its own temporary folder; no network or key stores.",
+        *gaps,
+    ]
     if granted and not gaps:
         notes.append("It may write in git's folder, but not its hooks or config.")
     return notes

@@ -231,6 +231,18 @@ async def test_stopping_lets_a_command_tidy_up_and_leaves_nothing(box, workspace
     assert (workspace / "tidied").exists()
 
 
+async def test_a_confined_command_dies_when_sayso_is_killed(workspace):
+    sleep = unique_sleep()
+    code = "import asyncio, pathlib, sys, support.commands as c; asyncio.run(c.sh(pathlib.Path.cwd(), sys.argv[1]))"
+    words = [sys.executable, "-P", "-c", code, f"trap '' TERM; (setsid {sleep} &); {sleep}"]
+    with subprocess.Popen(words, cwd=workspace, env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}) as app:
+        try:
+            await until(lambda: len(running(sleep)) == 2)
+        finally:
+            app.kill()
+    await until(lambda: not running(sleep))
+
+
 async def test_a_sandbox_that_stops_working_runs_nothing(workspace, monkeypatch):
     monkeypatch.setattr(sandbox, "choose", lambda: sandbox.Choice(Bubblewrap("/bin/false", 0)))
     with pytest.raises(SaysoError, match="The sandbox did not start"):

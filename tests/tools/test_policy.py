@@ -86,6 +86,12 @@ def test_the_card_under_landlock(workspace, monkeypatch, abi, confined):
     assert "cannot protect .git" in " ".join(action.notes)
 
 
+def test_a_standing_approval_covers_one_exact_command(workspace, monkeypatch):
+    monkeypatch.setattr(sandbox, "choose", lambda: sandbox.Choice(Landlock(4)))
+    commands = ["ls", "ls; rm x", "ls\nrm x", "ls\nrm y", "ls" + " " * 99 + "a", "ls" + " " * 99 + "b"]
+    assert len({prepare(workspace, command).standing for command in commands * 2}) == len(commands)
+
+
 def test_a_sandbox_that_confines_nothing_fails_the_probe():
     class Hollow:
         def wrap(self, policy):

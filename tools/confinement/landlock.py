@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..protected import unreadable, unwritable
-from .policy import Policy, is_within
+from .policy import INSTALLATION, Policy, is_within
 from .programs import script
 from .restrict import SOCKET_ABI, TRUNCATE_ABI
 
@@ -30,14 +30,15 @@ class Landlock:
         if not self.confines:
             gaps.append("On this kernel it can also empty files elsewhere.")
         if self.abi < SOCKET_ABI:
-            gaps.append("It cannot open sockets of its own either.")
+            gaps.append("It cannot open any socket, even one of its own.")
         if any(is_within(path, [root]) for path in (*unreadable(), *unwritable())):
             gaps.append("This folder holds protected files, so files can be added and removed only in its subfolders.")
         return gaps
 
     def wrap(self, policy: Policy) -> list[str]:
         readable = _around(Path("/"), [*filter(os.path.exists, policy.hidden), _TERMINALS])
-        closed = [*policy.hidden, *policy.startup]
+        # Carving Sayso's code out of an ordinary project would stop new files at its top, so only a home is carved.
+        closed = [*policy.hidden, *policy.startup, *(INSTALLATION if policy.startup else ())]
         writable = [part for folder in policy.writable for part in _around(folder, closed)]
         rules = [f"r:{path}" for path in readable]
         rules += [f"w:{path}" for path in (*writable, policy.temporary, policy.cache, *_DEVICES)]
