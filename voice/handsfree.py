@@ -46,8 +46,6 @@ class HandsFree:
             self._recording.drop()
         self._attention, self._conversing = 0, False
         self._start_over()
-        # The rest of a sentence that was under way is not a new one.
-        self._judged = True
 
     async def listen(self, stream: Stream) -> None:
         """Returns when the stream ends, which cuts off a request that is under way."""
@@ -80,7 +78,6 @@ class HandsFree:
         (self._recording or take).add(frame)
         if not take.spoken:
             self._attention = max(self._attention - 1, 0)
-            self._judged &= take.length < _SHORT_PAUSE
             return
         self._spoken += 1
         if self._attention and not self._recording:
@@ -106,7 +103,7 @@ class HandsFree:
         self._hearing.emit(Woke())
         if not rest and take.silence:
             self.drop()
-            self._judged, self._attention = False, _FOLLOW_UP
+            self._attention = _FOLLOW_UP
         else:
             self._judged = self._woke = True
             if not self._recording:

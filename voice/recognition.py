@@ -22,7 +22,6 @@ _FAINT_VOICE = 0.65
 _CLEAR_VOICE = 0.92
 _BEST_FRAMES = 5
 # Mean log probabilities of a token.
-_CONFIDENT = -0.35
 _SURE = -0.6
 _GIBBERISH = -1.0
 _NO_SPEECH = 0.6
@@ -94,7 +93,7 @@ class _Attempt:
         elif decoded.looped:
             self._go_on()
             self._sound = self._whisper.encode(self._samples, FULL_WINDOW_S)
-            return self._decode(decoded.language, hinted=False)
+            return self._whisper.decode(self._sound, decoded.language, _style(decoded.language), beams=5)
         return decoded
 
     def _in_either_language(self) -> Decoded:
@@ -115,16 +114,14 @@ class _Attempt:
         english = self._decode("en")
         if share >= _SURELY_CHINESE:
             return english if english.confidence > chinese().confidence + _CLEAR_LEAD else chinese()
-        if self._rough or share < _MAYBE_CHINESE or english.confidence > _CONFIDENT:
+        if self._rough or share < _MAYBE_CHINESE or english.confidence > _SURE:
             return english
         better = _is_sound_chinese(chinese()) and chinese().confidence > english.confidence + _CLEAR_LEAD
         return chinese() if better else english
 
-    def _decode(self, language: str, hinted: bool = True) -> Decoded:
+    def _decode(self, language: str) -> Decoded:
         self._go_on()
-        prompt = [_CHINESE_STYLE] if language == "zh" else []
-        if hinted:
-            prompt += [self._expected.hints(language), self._expected.before]
+        prompt = (_style(language), self._expected.hints(language), self._expected.before)
         beams = 2 if language == "zh" and self._whisper.is_little and not self._rough else 1
         return self._whisper.decode(self._sound, language, " ".join(filter(None, prompt)), beams)
 
@@ -139,6 +136,10 @@ def join(parts: Iterable[Words]) -> Words:
         return Words()
     text = re.sub(rf"(?<=[{HAN}，。？！]) (?=[{HAN}])", "", " ".join(part.text for part in said))
     return Words(text, said[-1].language, all(part.sure for part in said))
+
+
+def _style(language: str) -> str:
+    return _CHINESE_STYLE if language == "zh" else ""
 
 
 def _is_sound_chinese(decoded: Decoded) -> bool:

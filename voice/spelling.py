@@ -40,7 +40,8 @@ VERBS = frozenset(
 _ALNUM = f"A-Za-z0-9{HAN}"
 _LETTERS = r"[A-Za-z](?:[ .-]{1,2}[A-Za-z]\b){1,3}"
 _EXTENSION = re.compile(
-    rf"(?<=[{_ALNUM}])(?P<dot>[ ,.-]+dot[ .-]+| ?点 ?|(?<=\w) ?点\.|\.|(?<=\w) \.(?!env)|\. (?=(?:py|txt|md)\b)|,? (?=p[iy]\b))"
+    rf"(?<=[{_ALNUM}])(?P<dot>[ ,.-]+dot[ .-]+| ?点 ?|(?<=\w) ?点\.|\.|(?<=\w) \.(?!env)"
+    r"|\. (?=(?:py|txt|md)\b)|,? (?=p[iy]\b))"
     rf"(?P<said>{_LETTERS}|[a-z][a-z0-9]{{0,5}}\b|派)",
     re.IGNORECASE | re.ASCII,
 )

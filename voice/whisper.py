@@ -5,6 +5,7 @@
 import logging
 import os
 import re
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -63,12 +64,16 @@ class Whisper:
         import psutil
         from faster_whisper import WhisperModel
         from faster_whisper.tokenizer import Tokenizer
+        from threadpoolctl import ThreadpoolController
 
-        threads = int(os.environ.get("OMP_NUM_THREADS") or psutil.cpu_count(logical=False) or 0)
+        threads = psutil.cpu_count(logical=False) or 1
+        if sys.platform == "linux":
+            threads = min(threads, len(os.sched_getaffinity(0)))
         self._stock: Any = WhisperModel(
             str(folder), device=device, compute_type="int8", cpu_threads=threads, local_files_only=True
         )
         self._model = self._stock.model
+        self._threads: Any = ThreadpoolController()
         # Tiny and base, for which a second beam is cheap and makes a difference.
         self.is_little = (folder / "model.bin").stat().st_size < 200e6
         self.languages: list[str] = self._stock.supported_languages
@@ -84,8 +89,10 @@ class Whisper:
         samples = np.pad(samples, (RATE // 5, 0))
         seconds = len(samples) / RATE
         columns = round(100 * min(max(window_s, seconds + 1), FULL_WINDOW_S))
-        # Every column of the padding is the same, so only the first few are computed.
-        features = self._stock.feature_extractor(samples, padding=800)[:, :columns]
+        # NumPy's threads would go on spinning afterwards, on the cores that the encoder needs.
+        with self._threads.limit(limits=1, user_api="blas"):
+            features = self._stock.feature_extractor(samples, padding=800)[:, :columns]
+        # Every column of the padding is the same, so only the first few were computed.
         features = np.pad(features, ((0, 0), (0, columns - features.shape[1])), mode="edge")
         return Encoded(self._stock.encode(features), seconds)
 
