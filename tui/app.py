@@ -13,6 +13,7 @@ from ..core.commands import Send
 from ..core.errors import SaysoError
 from ..core.settings import Settings
 from ..core.text import visible
+from .editor import Editor
 from .keymap import Keymap
 from .palette import THEMES
 from .screens.main import MainScreen
@@ -56,19 +57,30 @@ class SaysoApp(App[None], inherit_bindings=False):
         self.call_after_refresh(self._draw_batch)
 
     async def on_event(self, event: terminal.Event) -> None:
-        is_key = isinstance(event, terminal.Key) and not event.is_forwarded
-        if isinstance(event, terminal.Key) and is_key and self.state.keymap.app_action(event.key) == "quit":
-            self.exit()
-        elif isinstance(event, terminal.Key) and is_key and self.screen is self.main:
-            self.app_focus = True
-            if not self.main.keyboard.press(event):
-                await super().on_event(event)
-            self.main.redraw()
-        elif isinstance(event, terminal.Paste) and not event.is_forwarded and self.screen is self.main:
-            self.main.keyboard.paste(event.text, event.time)
-            self.main.redraw()
-        else:
+        is_input = isinstance(event, terminal.Key | terminal.Paste) and not event.is_forwarded
+        if not (is_input and self._take(event)):
             await super().on_event(event)
+        if is_input and self.screen is self.main:
+            self.main.redraw()
+
+    def _take(self, event: terminal.Event) -> bool:
+        """Textual queues text but runs bindings at once, so in a burst Enter would overtake the words before it."""
+        self.app_focus = True
+        on_main, editor = self.screen is self.main, self.focused
+        match event:
+            case terminal.Key() if self.state.keymap.app_action(event.key) == "quit":
+                self.exit()
+            case terminal.Key() if on_main:
+                return self.main.keyboard.press(event)
+            case terminal.Paste() if on_main:
+                self.main.keyboard.paste(event.text, event.time)
+            case terminal.Key(is_printable=True, character=str(text)) | terminal.Paste(text=text) if isinstance(
+                editor, Editor
+            ):
+                editor.put(text)
+            case _:
+                return False
+        return True
 
     def _draw_batch(self) -> None:
         if not self._inbox:

@@ -33,8 +33,9 @@ class Approvals(Pane):
     def present(self, card: ApprovalRequested | None) -> None:
         self.card, self.shown_at, self.end_shown, self.pressed, self.top = card, None, False, None, (0, 0)
         self.deadline_s = card and card.deadline_s
-        self.blocks = _blocks(card, self._state) if card else [Block(Text("Nothing is waiting.", MUTED))]
+        self.blocks = _blocks(card) if card else [Block(Text("Nothing is waiting.", MUTED))]
         self.set_class(card is not None, "-asking")
+        self.border_title = self.title if card else f" {self.title} "
         # Nothing of this card counts as shown until it has been fitted to the pane's new size.
         self._view, self.at_end = [], False
         self.refresh(layout=True)
@@ -82,13 +83,13 @@ class Approvals(Pane):
         return super().render_line(y)
 
 
-def _blocks(card: ApprovalRequested, state: State) -> list[Block]:
+def _blocks(card: ApprovalRequested) -> list[Block]:
     reach = ("confined", GREEN) if card.confined else ("not confined", f"bold {AMBER}")
     notes = list(card.notes)
     if card.standing:
-        notes.append(f"{state.keymap.label('always')} allows, until Sayso closes: {card.standing}")
+        notes.append(f"“always” covers, until Sayso closes: {card.standing}")
     return [
         Block(Text.assemble(words(card.title, "bold"), ("  ·  ", MUTED), reach)),
         *code_blocks(card.preview, _LANGUAGES[card.preview_kind], "$" if card.preview_kind == "command" else " "),
-        *(Block(words(note, MUTED)) for note in notes),
+        *(Block(words(note, MUTED), "·") for note in notes),
     ]

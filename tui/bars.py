@@ -88,6 +88,8 @@ def caption(state: State) -> Text:
 def placeholder(state: State) -> str:
     if state.talking or state.woken:
         return f"{'Space' if state.talking else 'A pause'} sends · {state.keymap.label('stop')} cancels"
+    if state.card:
+        return "Waiting for your say-so"
     if state.running:
         return "What you type now is queued"
     if state.microphone_state == "missing":

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from rich.console import Console, RenderableType
@@ -55,6 +56,17 @@ def words(text: str, style: str = "") -> Text:
 def line(text: str, style: str = "") -> Text:
     """Harmless text on one line, cut where it does not fit."""
     return Text.assemble((" ".join(visible(text[:500]).split()), style), no_wrap=True, overflow="ellipsis")
+
+
+def column(text: str, width: int, style: str = "") -> Text:
+    """A line of exactly this width, with room before the next column."""
+    cell = line(text, style)
+    cell.truncate(width - 1, overflow="ellipsis", pad=True)
+    return cell + " "
+
+
+def day(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d}"
 
 
 def short_path(path: str) -> str:

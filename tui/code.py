@@ -15,6 +15,7 @@ from .palette import GREEN, MUTED, RED
 
 PIECE_LINES = 30
 _PIECE = re.compile(rf"(?:[^\n]{{0,400}}\n){{1,{PIECE_LINES}}}|[^\n]{{1,4000}}\n?")
+_FILE_NAMES = re.compile(r"--- .*\n\+\+\+ .*\n@@")
 _DIFF_COLOURS = {"+": GREEN, "-": RED, "@": MUTED, "\\": MUTED}
 
 
@@ -41,7 +42,10 @@ class Code:
         if not self.language or self.continued:
             return [Text(row) for row in rows]
         if self.language == "diff":
-            return [Text(row, _DIFF_COLOURS.get(row[:1], "")) for row in rows]
+            coloured = [Text(row, _DIFF_COLOURS.get(row[:1], "")) for row in rows]
+            if _FILE_NAMES.match(text):
+                coloured[0].style = coloured[1].style = MUTED
+            return coloured
         from .highlight import highlight
 
         return list(highlight(text, self.language).split(allow_blank=True))

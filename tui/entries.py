@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from rich.text import Text
 
 from ..core import events
-from .blocks import Block, line, words
+from .blocks import Block, day, line, words
 from .code import pieces
 from .palette import AMBER, MUTED, RED, STATUS_MARKS, role_colour
 from .reply import Reply
@@ -55,7 +55,7 @@ class Entries:
                 self._request(event)
             case events.Recalled():
                 for memory in event.memories:
-                    self._put(line(f"{memory.created.astimezone():%Y-%m-%d} · {memory.text}", MUTED), "↺")
+                    self._put(line(f"{day(memory.created)} · {memory.text}", MUTED), "↺")
             case events.Thinking():
                 self._think(event.delta)
             case events.Text():
@@ -107,4 +107,4 @@ class Entries:
 
     def _put(self, content: Text | Thought, mark: str, colour: str = MUTED, *, gap: bool = False) -> None:
         self.reply.close()
-        self.blocks.append(Block(content, mark, colour, gap and bool(self.blocks)))
+        self.blocks.append(Block(content, mark, colour, gap))

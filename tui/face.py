@@ -14,26 +14,27 @@ from .state import State
 _FRAME_S = 0.3
 # It breathes for a while and then holds still, so that a terminal left open is never redrawn.
 _BREATHES_FOR_S = 20
-_MOUTHS = "‿-oO"
+_MOUTHS = "ᴗ-oO"
+_BLUSH = "#e08aa5"
 
 
 class Pose(NamedTuple):
     features: str
-    # Drawn in the top of the head.
+    # Drawn between the ears.
     crown: str = "───"
-    ears: str = "  "
+    waves: str = "  "
 
 
-_BREATH = [Pose("● ‿ ●", f"─{glow}─") for glow in "···∘○○○∘"]
+_BREATH = [Pose("● ᴗ ●", f"─{glow}─") for glow in "──·∘○○∘·"]
 _POSES = {
-    "idle": [*_BREATH, *_BREATH[:-1], Pose("- ‿ -", "─∘─")],
-    "waking": [Pose("- . -", crown) for crown in ("──z", "─zZ", "──Z", "───") for _ in range(2)],
-    "listening": [Pose("◉ ‿ ◉", "─●─", "()"), Pose("◉ ‿ ◉", "─○─", "()")],
-    "hands_free": [Pose("● ‿ ●", "─●─", "()")],
+    "idle": [*_BREATH, Pose("- ᴗ -"), *_BREATH[1:]],
+    "waking": [Pose("- . -", crown) for crown in ("─z─", "─zZ", "──Z", "───") for _ in range(2)],
+    "listening": [Pose("◉ ᴗ ◉", "─●─", "()"), Pose("◉ ᴗ ◉", "─○─", "()")],
+    "hands_free": [Pose("● ᴗ ●", "─●─", "()")],
     "thinking": [Pose(f"{eye} ~ {eye}", crown) for eye in "◔◕" for crown in ("•··", "·•·", "··•", "·•·")],
     "asking": [Pose("● o ●", "─?─")],
-    "pleased": [Pose("^ ‿ ^", "─*─")],
-    "sorry": [Pose("● ⁔ ●", "─·─")],
+    "pleased": [Pose("^ ᴗ ^")],
+    "sorry": [Pose("> ~ <")],
 }
 _CROWN_COLOURS = {"listening": RED, "hands_free": RED, "asking": AMBER}
 
@@ -77,7 +78,7 @@ class Face(Sign):
         if mood in ("listening", "thinking", "speaking"):
             return True
         # A tmux that was attached later has no SSH variables, but its microphone comes through the link.
-        remote = self._over_ssh or (microphone is not None and "ssh" in microphone.name.lower())
+        remote = self._over_ssh or (microphone is not None and microphone.name.endswith("(ssh)"))
         return age < _BREATHES_FOR_S and not remote
 
 
@@ -99,12 +100,14 @@ def mood_of(state: State) -> str:
 
 
 def _drawn(pose: Pose, colour: str, crown_colour: str | None) -> Text:
-    left, right = pose.ears
+    left, right = pose.waves
     crown = [(part, colour if part == "─" else crown_colour or colour) for part in pose.crown]
     return Text.assemble(
-        (" ╭──", colour),
+        (" ╭∩─", colour),
         *crown,
-        (f"──╮\n{left}│ ", colour),
+        (f"─∩╮\n{left}│", colour),
+        ("·", _BLUSH),
         (pose.features, "bold"),
-        (f" │{right}\n ╰─┬───┬─╯", colour),
+        ("·", _BLUSH),
+        (f"│{right}\n ╰───────╯", colour),
     )

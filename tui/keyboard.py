@@ -69,7 +69,7 @@ class Keyboard:
         if key in ("up", "down", "shift+tab"):
             completions.step(1 if key == "down" else -1)
         elif key == "escape":
-            completions.close()
+            completions.fill([])
             return not self._screen.state.talking
         elif key == "tab":
             completions.accept()

@@ -21,7 +21,7 @@ class Pane(Widget, can_focus=True):
     def __init__(self, title: str) -> None:
         super().__init__(id=title.lower())
         self.title = title
-        self.border_title = title
+        self.border_title = f" {title} "
         self.blocks: list[Block] = []
         # Shown after the blocks, and replaced as a whole.
         self.tail: list[Block] = []
@@ -30,11 +30,14 @@ class Pane(Widget, can_focus=True):
         self.at_start = self.at_end = True
         self._view: list[Strip] = []
 
+    def content(self) -> list[Block]:
+        return self.blocks + self.tail
+
     def redraw(self) -> None:
         width, height = self.size
         if not width or not height:
             return
-        blocks = self.blocks + self.tail
+        blocks = self.content()
         last = self._last_top(blocks)
         top = min(self.top or last, last)
         self.at_start, self.at_end = top == (0, 0), top == last
@@ -45,7 +48,7 @@ class Pane(Widget, can_focus=True):
         self.label()
 
     def label(self) -> None:
-        title = self.title if self.at_end else f"{self.title} ↓ more"
+        title = f" {self.title} " if self.at_end else f" {self.title} · more ↓ "
         if self.border_title != title:
             self.border_title = title
 
@@ -54,7 +57,7 @@ class Pane(Widget, can_focus=True):
         page = max(self.size.height - 1, 1)
         steps = {"up": -1, "down": 1, "pageup": -page, "pagedown": page}
         if key in steps:
-            blocks = self.blocks + self.tail
+            blocks = self.content()
             last = self._last_top(blocks)
             top = _moved(blocks, min(self.top or last, last), steps[key], self.size.width)
             self.top = top if top < last else None
@@ -75,7 +78,7 @@ class Pane(Widget, can_focus=True):
         return row.adjust_cell_length(self.size.width).apply_style(self.rich_style)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return len(_rows(self.blocks + self.tail, (0, 0), width, self.TALLEST))
+        return len(_rows(self.content(), (0, 0), width, self.TALLEST))
 
     def on_resize(self) -> None:
         self.redraw()

@@ -18,8 +18,8 @@ SPEAKING_RELEASE_S = 0.6
 
 
 class TalkKey:
-    def __init__(self, state: State, send: Send, changed: Callable[[], None], pause: Pause) -> None:
-        self._state, self._send, self._changed, self._pause = state, send, changed, pause
+    def __init__(self, state: State, send: Send, changed: Callable[[], None]) -> None:
+        self._state, self._send, self._changed, self._pause = state, send, changed, Pause()
         self._phase: Literal["tapped", "unsure", "held"] = "tapped"
         self.started_at = self._pressed_at = float("-inf")
         self._longest_gap = 0.0

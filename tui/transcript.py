@@ -1,5 +1,7 @@
 """The Transcript pane: the conversation, the words being heard, and what is queued."""
 
+import functools
+
 from rich.text import Text
 
 from ..core import events
@@ -38,17 +40,20 @@ class Transcript(Pane):
             self.top = None
             self._forget_old_turns()
 
+    def content(self) -> list[Block]:
+        if self._entries.turns or self._state.live_words:
+            return super().content()
+        return _welcome(self._state.role) + super().content()
+
     def redraw(self) -> None:
         state = self._state
         self.tail = self._entries.reply.unsettled()
-        if not self._entries.turns and not state.live_words:
-            self.tail += self._welcome()
         if state.offers_projects:
             self.tail.append(Block(Text("Recent projects: type /cd to pick one", MUTED), " ", gap=True))
             self.tail += [Block(line(short_path(path)), "  ·") for path in state.recent_projects[:5]]
         self.tail += [Block(line(f"queued: {text}", MUTED), "○", gap=not n) for n, text in enumerate(state.queued)]
         if state.live_words:
-            self.tail.append(Block(words(state.live_words, "italic"), "●", RED, gap=bool(self.blocks)))
+            self.tail.append(Block(words(state.live_words, "italic"), "●", RED, gap=True))
         super().redraw()
 
     def move(self, key: str) -> bool:
@@ -74,9 +79,6 @@ class Transcript(Pane):
         entries.reply.close()
         self._first_turn, self._loading = opened.first_turn, False
         if opened.earlier:
-            if self.blocks:
-                self.blocks[0].gap = True
-                self.blocks[0].replace(self.blocks[0].content)
             self.blocks[:0] = entries.blocks
             self._entries.turns[:0] = entries.turns
             self.top = self.top and (self.top[0] + len(entries.blocks), self.top[1])
@@ -94,11 +96,12 @@ class Transcript(Pane):
             self._first_turn += extra
             self._loading = False
 
-    def _welcome(self) -> list[Block]:
-        role = self._state.role
-        suggestions = _SUGGESTIONS.get(role, _SUGGESTIONS["assistant"])
-        return [
-            Block(Text("Say it, approve it, done.", "bold"), " ", gap=True),
-            Block(Text("Press Space and talk, or just type. Try:", MUTED), " "),
-            *(Block(Text(text), "  ❯", role_colour(role), gap=not n) for n, text in enumerate(suggestions)),
-        ]
+
+@functools.cache
+def _welcome(role: str) -> list[Block]:
+    suggestions = _SUGGESTIONS.get(role, _SUGGESTIONS["assistant"])
+    return [
+        Block(Text("Say it, approve it, done.", "bold"), " ", gap=True),
+        Block(Text("Press Space and talk, or just type. Try:", MUTED), " "),
+        *(Block(Text(text), "  ❯", role_colour(role), gap=not n) for n, text in enumerate(suggestions)),
+    ]

@@ -45,12 +45,13 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.output = Output(state.settings)
         self.approvals = Approvals(state)
         self.panes: list[Pane] = [self.transcript, self.plan, self.output, self.approvals]
+        self._upper = Container(self.transcript, self.plan, self.output, id="upper")
         self.prompt = Prompt()
         self.completions = CompletionList(state, self.prompt, send)
         self.face = Face(state)
         self.tabs, self.status, self.meter = bars.Sign(id="tabs"), bars.Sign(id="status"), bars.Sign(id="meter")
         self.box = Horizontal(self.meter, self.prompt, id="box")
-        self.talk = TalkKey(state, send, self.redraw, Pause())
+        self.talk = TalkKey(state, send, self.redraw)
         self.keyboard = Keyboard(self)
         self.zoomed: Pane | None = None
         self._caption: Text | None = None
@@ -60,7 +61,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def compose(self) -> ComposeResult:
         yield self.tabs
-        yield Container(*self.panes, id="panes")
+        yield self._upper
+        yield self.approvals
         yield Horizontal(self.face, self.box, id="entry")
         yield self.status
         yield self.completions
@@ -170,6 +172,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def _set_zoomed(self, zoomed: Pane | None) -> None:
         self.zoomed = zoomed
         self.set_class(zoomed is not None, "-zoomed")
+        self._upper.display = zoomed is not self.approvals
         for pane in self.panes:
             pane.display = zoomed in (None, pane)
 
@@ -177,7 +180,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         if self._question and self._question.is_active:
             self._question.dismiss()
         self.approvals.present(card)
-        self.query_one("#panes").set_class(card is not None, "-asking")
+        self._upper.set_class(card is not None, "-asking")
         self._bell.cancel()
         if card:
             self._bell.start(BELL_AFTER_S, self.app.bell)
@@ -215,7 +218,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         state = self.state
         self.meter.display = state.talking or state.woken
         self.meter.show(bars.meter(state))
-        self.prompt.placeholder = bars.placeholder(state)
+        self.prompt.placeholder = f" {bars.placeholder(state)}"
         if (caption := bars.caption(state)) != self._caption:
             self._caption = self.box.border_title = caption
         colour = RED if state.microphone_state in ("recording", "listening") else role_colour(state.role)

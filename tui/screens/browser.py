@@ -1,0 +1,118 @@
+"""What the memory, history, model and settings screens share: a search box, a list, details and keys."""
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar, Generic, TypeVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Container
+from textual.screen import Screen
+
+from ...core.events import Event
+from ..bars import Sign
+from ..editor import Editor
+from ..keymap import legend
+from ..menu import Menu
+from ..palette import MUTED, RED
+
+T = TypeVar("T")
+
+
+class Browser(Screen[None], Generic[T], inherit_bindings=False):
+    AUTO_FOCUS = "Editor"
+    BINDINGS = [
+        Binding("escape", "back", priority=True),
+        Binding("enter", "choose", priority=True),
+        Binding("up", "step(-1)", priority=True),
+        Binding("down", "step(1)", priority=True),
+        Binding("pageup", "step(-10)", priority=True),
+        Binding("pagedown", "step(10)", priority=True),
+    ]
+    KEYS: ClassVar[tuple[tuple[str, str], ...]]
+    EMPTY = "Nothing matches."
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.search = Editor()
+        self.search.placeholder = " Type to search"
+        self.menu = Menu(self.row)
+        self.frame = Container()
+        self.frame.border_title = self.TITLE
+        self.frame.border_subtitle = legend(*self.KEYS, ("Esc", "back"))
+        self._details = Sign(id="details")
+        self._listed = False
+        self._deleting: Callable[[T], None] | None = None
+
+    def row(self, item: T) -> Text:
+        raise NotImplementedError
+
+    def details(self, item: T) -> Text:
+        raise NotImplementedError
+
+    def choose(self, item: T) -> None:
+        raise NotImplementedError
+
+    def look_up(self) -> None:
+        """Get `list_items` called with what matches the search."""
+        raise NotImplementedError
+
+    def apply(self, event: Event) -> None:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        with self.frame:
+            yield self.search
+            yield self.menu
+            yield self._details
+
+    def on_mount(self) -> None:
+        self.look_up()
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.redraw)
+
+    def on_text_area_changed(self) -> None:
+        self.menu.index = 0
+        self.look_up()
+
+    def list_items(self, items: Sequence[T]) -> None:
+        self._listed, self._deleting = True, None
+        self.menu.fill(items)
+        self.redraw()
+
+    def redraw(self) -> None:
+        item = self.menu.chosen
+        if item is None:
+            self.menu.show(Text(f"  {self.EMPTY if self._listed else 'Looking…'}", MUTED))
+            self._details.show(Text())
+            return
+        self.menu.draw(max(self.menu.size.height, 1))
+        warning = Text("Delete this for good? Enter does, Esc keeps it.\n" if self._deleting else "", f"bold {RED}")
+        self._details.show(Text.assemble(warning, self.details(item)))
+
+    def ask_to_delete(self, delete: Callable[[T], None]) -> None:
+        """Enter then confirms. It is a different key, so that one held down deletes nothing."""
+        self._deleting = delete
+        self.redraw()
+
+    def action_step(self, by: int) -> None:
+        self._deleting = None
+        self.menu.step(by)
+        self.redraw()
+
+    def action_choose(self) -> None:
+        delete, self._deleting = self._deleting, None
+        if (item := self.menu.chosen) is None:
+            return
+        if delete:
+            delete(item)
+            self.look_up()
+        else:
+            self.choose(item)
+
+    def action_back(self) -> None:
+        if self._deleting:
+            self.action_step(0)
+        else:
+            self.dismiss()
