@@ -3,7 +3,10 @@
 import asyncio
 import contextlib
 import os
+import shutil
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from support.sound import NO_SOUND, VirtualSound, loud_seconds, tone
@@ -39,8 +42,8 @@ def run(server, *arguments):
 
 
 @contextlib.contextmanager
-def connected(server, sound, *options):
-    command = [SAYSO, "ssh", *server.options, *options, HOST, "--", "echo connected; cat"]
+def connected(server, sound, *options, sayso=SAYSO):
+    command = [sayso, "ssh", *server.options, *options, HOST, "--", "echo connected; cat"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(command, env=os.environ | sound.env, **pipes) as laptop:
         try:
@@ -136,3 +139,17 @@ async def test_a_dropped_link_fails_the_recording_closes_the_microphone_and_is_c
         if name is None:
             break
     assert not list(folders.sockets().glob(LINKS))
+
+
+async def test_the_laptop_install_is_small_and_lends_its_microphone(server, devices, tmp_path):
+    source = Path(__file__).parents[2]
+    for folder in ("laptop", "cli", "core", "voice"):
+        shutil.copytree(source / folder, tmp_path / "clone" / folder)
+    shutil.copy(source / "__init__.py", tmp_path / "clone")
+    venv = tmp_path / "venv"
+    subprocess.run([sys.executable, "-m", "venv", venv], check=True)
+    subprocess.run([venv / "bin/pip", "install", "-q", tmp_path / "clone/laptop"], check=True)
+    assert sum(file.lstat().st_size for file in venv.rglob("*")) < 150e6
+    assert subprocess.run([venv / "bin/sayso", "doctor"]).returncode == 2
+    with VirtualSound() as sound, connected(server, sound, sayso=venv / "bin/sayso"):
+        assert loud_seconds(await record(await devices.current(), sound, tone(0.3))) > 0.2
