@@ -1,7 +1,6 @@
 """The `sayso` command. Each command's file keeps its heavy imports inside the function, so that this is quick."""
 
 import importlib
-import importlib.util
 import sys
 
 import typer
@@ -12,18 +11,22 @@ from ..core.text import visible
 COMMANDS = ("app", "run", "bridge", "transcribe", "dictate", "ssh", "memory", "history", "undo", "setup", "doctor")
 
 
-def build() -> typer.Typer:
+def build(commands: tuple[str, ...] = COMMANDS) -> typer.Typer:
     sayso = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False)
     sayso.callback()(lambda: None)
-    for name in COMMANDS:
-        if importlib.util.find_spec(f".{name}", __package__):
-            importlib.import_module(f".{name}", __package__).register(sayso)
+    for name in commands:
+        importlib.import_module(f".{name}", __package__).register(sayso)
     return sayso
 
 
-def main() -> None:
+def main(commands: tuple[str, ...] = COMMANDS) -> None:
     try:
-        build()()
+        build(commands)()
     except SaysoError as error:
         print(f"sayso: {visible(str(error))}", file=sys.stderr)
         sys.exit(1)
+
+
+def laptop() -> None:
+    """The light install, which only carries sound to a server."""
+    main(("ssh",))

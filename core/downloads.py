@@ -6,6 +6,7 @@ import os
 import threading
 import time
 from collections.abc import Sequence
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +22,10 @@ MODEL_FILES = ("*.json", "*.txt", "*.model", "model*.safetensors")
 def fetched(repository: str, patterns: Sequence[str] = MODEL_FILES) -> Path | None:
     """The folder of a download that finished, if there is one."""
     try:
-        folder = Path(_receipt(repository, patterns).read_text(encoding="utf-8"))
-    except FileNotFoundError:
+        folder, *files = _receipt(repository, patterns).read_text(encoding="utf-8").splitlines()
+    except (FileNotFoundError, ValueError):
         return None
-    return folder if folder.is_absolute() and folder.is_dir() else None
+    return Path(folder) if files and all(map(os.path.isfile, files)) else None
 
 
 def fetch(repository: str, emit: Emit, patterns: Sequence[str] = MODEL_FILES) -> Path:
@@ -45,7 +46,8 @@ def fetch(repository: str, emit: Emit, patterns: Sequence[str] = MODEL_FILES) ->
         ) from error
     finally:
         emit(Progress(label=label, finished=True))
-    _receipt(repository, patterns).write_text(str(folder), encoding="utf-8")
+    files = [path for path in folder.rglob("*") if any(fnmatch(str(path.relative_to(folder)), p) for p in patterns)]
+    _receipt(repository, patterns).write_text("\n".join(map(str, [folder, *files])), encoding="utf-8")
     return folder
 
 
@@ -65,6 +67,9 @@ def _reporter(label: str, emit: Emit) -> Any:
         def __init__(self, *arguments: Any, **options: Any) -> None:
             options.pop("name", None)
             super().__init__(*arguments, **options | {"file": io.StringIO(), "disable": False})  # pyright: ignore[reportUnknownMemberType]
+
+        def close(self) -> None:
+            """A bar is closed when it is collected, which may be after the download was reported finished."""
 
         def display(self, msg: str | None = None, pos: int | None = None) -> None:
             if self.unit == "B" and self.total and time.monotonic() - Reporter.reported > 0.2:

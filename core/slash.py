@@ -12,13 +12,13 @@ class Slash(NamedTuple):
 
 
 SLASH_COMMANDS = (
-    Slash("undo", "", "Take back the last change"),
+    Slash("undo", "[COUNT]", "Take back the last change, or several"),
     Slash("new", "", "Start a new conversation"),
     Slash("cd", "FOLDER", "Work in another folder"),
     Slash("model", "[NAME [ROLE]]", "List, switch or download models"),
     Slash("think", "", "Switch thinking on or off, where the model has it"),
     Slash("listen", "", "Switch hands-free listening on or off"),
-    Slash("speak", "", "Switch spoken replies on or off"),
+    Slash("speak", "[install]", "Switch spoken replies on or off"),
     Slash("dictate", "[PANE]", "Send speech to the clipboard or a tmux pane, or stop doing so"),
     Slash("send", "[PANE]", "Send the last reply to the clipboard or a tmux pane"),
     Slash("allowed", "", "List standing approvals"),

@@ -32,16 +32,18 @@ class Linear:
         counts = Counter(name for row in rows for name in row)
         features = {name: index for index, name in enumerate(sorted(n for n, count in counts.items() if count > 1))}
         columns = [[features[name] for name in row if name in features] for row in rows]
-        values = np.concatenate([np.full(len(known), len(row) ** -0.5) for known, row in zip(columns, rows, strict=True)])
+        values = np.concatenate(
+            [np.full(len(known), len(row) ** -0.5) for known, row in zip(columns, rows, strict=True)]
+        )
         ends = np.cumsum([0, *map(len, columns)], dtype=np.int32)
         matrix = sparse.csr_matrix((values, np.concatenate(columns), ends), shape=(len(rows), len(features)))
         if vectors is not None:
             matrix = sparse.hstack([matrix, sparse.csr_matrix(vectors)], format="csr")
-        model: Any = LinearSVC(C=1, dual=True, tol=0.05, random_state=0).fit(matrix, labels)
-        weights = np.vstack([model.coef_.T, model.intercept_]).astype(np.float32)
+        model: Any = LinearSVC(C=1, tol=0.05, random_state=0).fit(matrix, labels)
+        weights = np.vstack([model.coef_.T, model.intercept_])
         if weights.shape[1] == 1:
             weights = np.hstack([-weights, weights]) / 2
-        return cls([str(label) for label in model.classes_], features, weights)
+        return cls([str(label) for label in model.classes_], features, weights.astype(np.float32))
 
     def chances(self, row: Collection[str], vector: Vectors | None = None) -> dict[str, float]:
         """The probability of each label, likeliest first."""

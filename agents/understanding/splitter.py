@@ -15,7 +15,10 @@ from .words import ngrams, tokens
 _LINK = r"(?:\b(?:and|then|after that|afterwards|also|next|finally)\b|然后|接着|之后|并且|并|再|最后(?![一两三的面加])|顺便|完了)"
 _JOIN = re.compile(rf"(?:(?:[,;.?!](?= )|[，；。？！]|,(?!\d)|{_LINK})\s*)+", re.IGNORECASE)
 _QUOTED = re.compile(r"\"[^\"]*\"|“[^”]*”|「[^」]*」|`[^`]*`")
-_JOINS = {False: (" and ", ", then ", " and then ", ", and ", ". Then "), True: ("，然后", "，再", "并", "，接着", "然后")}
+_JOINS = {
+    False: (" and ", ", then ", " and then ", ", and ", ". Then "),
+    True: ("，然后", "，再", "并", "，接着", "然后"),
+}
 _SELDOM_CHAINED = {"chat", "recall", "persona", "undo", "web", "forget", "remember", "snippet"}
 
 
@@ -39,15 +42,16 @@ class Splitter:
                 start = join.end() if is_cut else start
         return cls(actions, Linear.fit(rows, labels))
 
-    def split(self, text: str) -> list[str]:
-        parts: list[str] = []
+    def split(self, text: str) -> list[tuple[int, int]]:
+        """Where each step starts and ends."""
+        parts: list[tuple[int, int]] = []
         start = 0
         for join in _joins(text):
             left = text[start : join.start()]
             if self.boundaries.chances(_features(self.actions, left, join[0], text[join.end() :]))["cut"] > 0.5:
-                parts.append(left.strip())
+                parts.append((start, join.start()))
                 start = join.end()
-        return [*parts, text[start:].strip()]
+        return [*parts, (start, len(text))]
 
 
 def _joins(text: str) -> Iterator[re.Match[str]]:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -27,6 +28,10 @@ class Learned:
     commands: list[tuple[str, str]]
     command_vectors: Vectors
 
+    @cached_property
+    def command_grams(self) -> list[set[str]]:
+        return [ngrams(Example("shell", request).text) for request, _ in self.commands]
+
     @classmethod
     def load(cls, folder: Path) -> Self:
         actions = Linear.load(folder / "actions.npz")
@@ -42,7 +47,9 @@ class Learned:
 def fingerprint(embedding_model: str) -> str:
     """Changes whenever what would be learned does."""
     digest = hashlib.sha256(embedding_model.encode())
-    code = [Path(__file__).with_stem(name) for name in ("examples", "linear", "splitter", "tagger", "training", "words")]
+    code = [
+        Path(__file__).with_stem(name) for name in ("examples", "linear", "splitter", "tagger", "training", "words")
+    ]
     for path in [*sorted(FOLDER.glob("*.txt")), *code]:
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]

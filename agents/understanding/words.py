@@ -9,7 +9,7 @@ from ...core.text import HAN
 _LETTER = rf"[^\W{HAN}]"
 _TOKEN = re.compile(rf"https?://[!-~]+[\w/]|(?:[~./@-]{{0,3}}{_LETTER}+)(?:[./'’@+-]{_LETTER}+)*/?|\S")
 _EXTENSION = re.compile(r"\.([a-z][a-z0-9]{0,5})$")
-_PLAIN_PUNCTUATION = str.maketrans("，。？！：；、“”「」‘’《》", ",.?!:;,\"\"\"\"''\"\"")
+_PLAIN_PUNCTUATION = str.maketrans("，。？！：；、“”「」‘’《》", ',.?!:;,""""\'\'""')
 
 CODE_SUFFIXES = {
     "py": "python", "js": "javascript", "mjs": "javascript", "ts": "typescript", "tsx": "typescript",

@@ -1,0 +1,38 @@
+"""What the model wrote, without its wrapping, and whether it parses."""
+
+import ast
+import json
+import re
+import tomllib
+import warnings
+
+_FENCED = re.compile(r"^ *```[^\n`]*\n(.*?)(?:^ *```|\Z)", re.DOTALL | re.MULTILINE)
+_PREAMBLE = re.compile(
+    r"\A(?:(?:sure|certainly|of course|okay|好的|当然)[^\n]{0,20}?[,.!，。！]\s*)?"
+    r"(?:(?:here(?:['’]s| is| are)|below is|以下是|下面是|这是)[^\n]{0,120}?[:：]\s*|(?:summary|translation|摘要|总结)[:：]\s*)",
+    re.IGNORECASE,
+)
+_SIGN_OFF = re.compile(r"\n\n(?:let me know|I hope (?:this|that)|feel free|would you like|希望[这以对])[^\n]*\Z", re.I)
+
+
+def code_in(answer: str) -> str:
+    """The first fenced block, or else everything before a closing fence."""
+    fenced = _FENCED.search(answer)
+    return (fenced[1] if fenced and fenced[1].strip() else answer.partition("```")[0]).strip("\n").rstrip() + "\n"
+
+
+def prose_in(answer: str) -> str:
+    text = _SIGN_OFF.sub("", _PREAMBLE.sub("", answer.strip())).strip()
+    if text.startswith("```") and text.endswith("```") and text.count("```") == 2:
+        return code_in(text)
+    return re.sub(r'\A["“]([^"“”]*)["”]\Z', r"\1", text) + "\n"
+
+
+def parse_error(text: str, language: str) -> str | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            if parse := {"python": ast.parse, "json": json.loads, "toml": tomllib.loads}.get(language):
+                parse(text)
+    except (SyntaxError, ValueError, RecursionError) as error:
+        return str(error)
+    return None

@@ -1,0 +1,75 @@
+"""The content of a file that is about to be written."""
+
+import re
+from contextlib import aclosing
+
+from ...core import events as e
+from ..naming import code_language, code_suffix
+from ..phrases import as_text
+from ..steps import Step, Stop
+from ..turn import Turn
+from .cleaning import code_in, parse_error, prose_in
+from .passages import named_part
+
+_MOST_CODE_TOKENS = 2000
+
+
+async def fill(turn: Turn, step: Step) -> None:
+    if "content" in step.arguments:
+        return
+    language, focus = code_language(step.arguments["path"]), turn.focus
+    if step.writes_code or (language and "described" in step.slots):
+        if "write_code" not in turn.allowed:
+            raise Stop(turn.phrase("no_role", tool="write_code"), "denied")
+        content = focus.code = await write_code(turn, step, _task(step, language), language)
+    elif "described" in step.slots:
+        content = prose_in(await turn.write(f"{step.brief}\nGive only the file's text.", 1500))
+    elif focus.code and (language or re.search("code|script|代码|脚本", step.brief)) and not focus.from_tool:
+        content = focus.code
+    else:
+        content = named_part(turn, focus.text, step.brief)
+        content = content if focus.from_tool else prose_in(content)
+    if not content.strip():
+        raise Stop(turn.phrase("nothing_to_use"))
+    step.arguments["content"] = content.rstrip("\n") + "\n"
+
+
+def _task(step: Step, language: str) -> str:
+    return f"{step.brief}\nGive only the {language} code."
+
+
+async def show_code(turn: Turn, step: Step) -> None:
+    language = code_language(f"x{code_suffix(step.brief)}")
+    turn.focus.code = await write_code(turn, step, _task(step, language), language)
+    turn.focus.hold(turn.focus.code)
+    turn.say(f"```{language}\n{turn.focus.code}```")
+
+
+async def write_code(turn: Turn, step: Step, instruction: str, language: str) -> str:
+    """Code that parses: it is repaired once if it does not."""
+    code = await fenced(turn, step, instruction, language)
+    if error := parse_error(code, language):
+        repair = f"{instruction}\n\n```{language}\n{code}```\nThat does not parse: {error}. Write it again, correctly."
+        code = await fenced(turn, step, repair, language)
+        if error := parse_error(code, language):
+            raise Stop(turn.phrase("broken_content", why=as_text(error)))
+    return code
+
+
+async def fenced(turn: Turn, step: Step, instruction: str, language: str, most: int = _MOST_CODE_TOKENS) -> str:
+    """One block of code. Its fence is opened for the model, and the model is stopped where it closes."""
+    path, text = str(step.arguments.get("path", "")), ""
+    async with aclosing(turn.generate(instruction, most, opening=f"```{language}\n")) as pieces:
+        async for piece in pieces:
+            text += piece
+            # A fence that names no language closes the block, unless the server ignored the opening.
+            if re.search(r"\S.*```\s*\Z", text, re.DOTALL) and _is_closed(text):
+                return code_in(text)
+            turn.emit(e.Drafting(step=step.id, path=path, delta=piece))
+    if turn.cut_off:
+        raise Stop(turn.phrase("content_cut_off"))
+    return code_in(text)
+
+
+def _is_closed(text: str) -> bool:
+    return text.count("```") == 2 or not text.rstrip("`\n ").endswith((":", "："))

@@ -1,0 +1,72 @@
+"""What to try after a step was denied with a reason, or failed."""
+
+import re
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from ..budget import clipped
+from ..project import is_test
+from ..steps import Step
+from ..turn import Turn, Unfinished
+from ..understanding.finder import written_name
+
+MOST_ATTEMPTS = 3
+_WRITTEN = {"run_command": "command", "run_snippet": "code", "create_file": "content", "write_file": "content"}
+
+
+async def next_attempt(turn: Turn, step: Step, stop: Unfinished) -> list[Step]:
+    """Steps to take in this one's place. None means give up."""
+    outcome = stop.outcome
+    if outcome.status == "denied" and outcome.reason.strip():
+        return [_as_told(step, outcome.reason.strip())]
+    attempts = sum(other.mend and other.status == "failed" for other in turn.steps)
+    if outcome.status != "failed" or not step.mend or attempts > MOST_ATTEMPTS:
+        return []
+    failure = clipped(outcome.text or outcome.summary, 250)
+    if step.tool == "run_snippet" or step.precedents:
+        if attempts > 1:
+            return []
+        return [_again(step, f"This failed:\n{step.arguments[_WRITTEN[step.tool]]}\n{failure}\nFind another way.")]
+    if "EOFError" in failure or not (path := _culprit(turn, step, outcome.text)):
+        return []
+    essentials = "\n".join(re.findall(r"^(?:E |>|\w*Error\b).*", outcome.text, re.MULTILINE)[:8]) or failure
+    fix = Step("edit_file", {"path": path}, f"Fix the bug that causes this failure:\n{clipped(essentials, 250)}")
+    return [fix, Step("run_command", dict(step.arguments), step.brief, mend=True)]
+
+
+def _as_told(step: Step, reason: str) -> Step:
+    name = written_name(reason)
+    if name and step.tool not in ("run_command", "run_snippet"):
+        key = next((key for key in ("destination", "path", "target") if key in step.arguments), "path")
+        return replace(_again(step, reason), arguments=step.arguments | {key: name})
+    if step.tool in ("run_command", "run_snippet"):
+        return _again(step, f"Not this:\n{step.arguments[_WRITTEN[step.tool]]}\nInstead: {reason}")
+    if step.tool in ("create_file", "write_file", "append_file"):
+        draft = f"{clipped(step.arguments['content'], 1000)}\nWrite that again, but: {reason}"
+        return replace(_again(step, draft), slots={"described": reason})
+    if step.tool in ("edit_file", "revise_draft"):
+        return replace(_again(step, f"Also: {reason}"), slots={})
+    return Step("reply", brief=f"I declined this: {step.brief}\nMy reason: {reason}")
+
+
+def _again(step: Step, remark: str) -> Step:
+    """The step with what the model wrote for it left out, to be written anew."""
+    kept = {"path": step.arguments["path"]} if "path" in step.arguments else {}
+    return Step(
+        step.tool, kept, f"{step.brief}\n{remark}", step.slots, step.precedents, step.writes_code, mend=step.mend
+    )
+
+
+def _culprit(turn: Turn, step: Step, output: str) -> str | None:
+    """The source file that a failure most likely comes from: the last one named, or the one that a named test tests."""
+    written = [other.arguments["path"] for other in turn.steps if other.writes_code and other.status == "done"]
+    if written:
+        return written[-1]
+    files = turn.session.names.files
+    said = re.findall(r"[\w./-]+\.\w+", f"{step.arguments['command']}\n{clipped(output, 2000)}")
+    root = f"{turn.session.root}/"
+    named = [path for path in (name.removeprefix(root).removeprefix("./") for name in said) if path in files]
+    if sources := [path for path in named if not is_test(path)]:
+        return sources[-1]
+    tested = {re.sub(r"^test_|_test(?=\.)", "", PurePosixPath(path).name) for path in named}
+    return next((path for path in files if PurePosixPath(path).name in tested and not is_test(path)), None)

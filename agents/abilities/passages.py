@@ -1,0 +1,101 @@
+"""Parts of a text: the one that a request names, or those that bear on it."""
+
+import asyncio
+import re
+
+from ...core.text import HAN
+from ..budget import clipped, parts_of, tokens_in
+from ..steps import Stop
+from ..turn import Turn
+
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
+_COUNTS = "one two three four five six seven eight nine ten".split()  # noqa: SIM905
+_NUMBERS = {word: n for words in (_ORDINALS, _COUNTS, "一二三四五六七八九十") for n, word in enumerate(words, 1)} | {
+    "两": 2, "few": 5, "几": 5,
+}  # fmt: skip
+_NUMBER = rf"\d+|{'|'.join(_NUMBERS)}"
+_UNIT = r"(?P<unit>paragraph|line|sentence|item|bullet|point|section|段|行|句|条|节)"
+_PARTS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"(?P<end>\bfirst|\btop|\blast|\bfinal|前|开头|最后)\s*(?P<count>{_NUMBER})?\s*{_UNIT}",
+        rf"(?:\b|第\s*)(?P<number>{'|'.join(_ORDINALS)}|\d+(?=st|nd|rd|th)|(?<=第)(?:{_NUMBER})|(?<=第 )\d+)\w{{0,2}}?\s*{_UNIT}",
+        rf"\b{_UNIT} (?:number )?(?P<number>\d+|{'|'.join(_COUNTS)})\b",
+    )
+]
+_UNITS = {
+    "paragraph": r"^(?!#{1,6} )[^\n]*\S[^\n]*(?:\n[^\n]*\S[^\n]*)*",
+    "line": r"^[^\n]+|^(?=\n)",
+    "sentence": r"(?!#)\S[^\n]*?(?:[.!?](?=\s|$)|[。！？]|$)",
+    "item": r"^ *(?:[-*•]|\d+[.)、]) *[^\n]+",
+    "section": r"^#{2,6} [^\n]*(?:\n(?!#{2,6} )[^\n]*)*",
+}
+_SAME = {
+    "段": "paragraph",
+    "行": "line",
+    "句": "sentence",
+    "条": "item",
+    "bullet": "item",
+    "point": "item",
+    "节": "section",
+}
+_COMMON = frozenset(
+    "the a an of to in on is are was be and or it that this what which who when how does do for with at by".split()  # noqa: SIM905
+)
+_MOST_EMBEDDED = 60
+
+
+def names_a_part(request: str) -> bool:
+    return any(pattern.search(request) for pattern in _PARTS)
+
+
+def span_of_part(text: str, request: str) -> tuple[int, int] | None:
+    """Where "the third paragraph" or "the last two lines" is. All of it if none is named; None if there is none."""
+    match = next(filter(None, (pattern.search(request) for pattern in _PARTS)), None)
+    if not match:
+        return 0, len(text)
+    said = match.groupdict()
+    unit = _SAME.get(said["unit"].lower(), said["unit"].lower())
+    spans = [found.span() for found in re.finditer(_UNITS[unit], text, re.MULTILINE)]
+    spans = spans or [found.span() for found in re.finditer(_UNITS["line"], text, re.MULTILINE)]
+    word = (said.get("number") or said.get("count") or "1").lower()
+    number = int(word) if word.isdigit() else _NUMBERS[word]
+    if said.get("end"):
+        spans = spans[-number:] if said["end"].lower() in ("last", "final", "最后") else spans[:number]
+    else:
+        spans = spans[number - 1 : number]
+    return (spans[0][0], spans[-1][1]) if spans else None
+
+
+def named_part(turn: Turn, text: str, request: str) -> str:
+    if not (span := span_of_part(text, request)):
+        raise Stop(turn.phrase("no_such_part"))
+    return text[span[0] : span[1]]
+
+
+def keywords(text: str) -> set[str]:
+    words = {word[:5] for word in re.findall(r"[a-z]+|\d+", text.lower()) if word not in _COMMON}
+    return words | set(re.findall(f"(?=([{HAN}]{{2}}))", text))
+
+
+async def ranked(turn: Turn, passages: list[str], question: str) -> list[tuple[float, int]]:
+    """(score, index), best first: by the question's rarer words, then by meaning."""
+    asked = keywords(question)
+    shared = [asked & keywords(passage) for passage in passages]
+    rarity = {word: 1 / sum(word in words for words in shared) ** 0.5 for word in set[str]().union(*shared)}
+    scores = [0.25 * sum(rarity[word] for word in words) for words in shared]
+    likely = sorted(range(len(passages)), key=lambda index: -scores[index])[:_MOST_EMBEDDED]
+    vectors = await turn.session.memory.embed([question, *(passages[index] for index in likely)])
+    if vectors is not None:
+        for index, vector in zip(likely, vectors[1:], strict=True):
+            scores[index] += float(vector @ vectors[0])
+    return sorted(((scores[index], index) for index in likely), key=lambda pair: -pair[0])
+
+
+async def bearing_on(turn: Turn, text: str, question: str, limit: int) -> str:
+    """The text if it fits in `limit` tokens, or else its most relevant passages, in order."""
+    if len(text) < limit * 8 and tokens_in(text) <= limit:
+        return text
+    passages = await asyncio.to_thread(lambda: list(parts_of(text, max(limit // 4, len(text) // 20_000))))
+    best = sorted(index for _, index in (await ranked(turn, passages, question))[:4])
+    return "\n…\n".join(clipped(passages[index].strip(), limit // 4) for index in best)

@@ -1,0 +1,105 @@
+"""Replies: to talk, and to questions about a text."""
+
+import re
+from contextlib import aclosing
+from typing import Any
+
+from ...core import events as e
+from ..budget import clipped
+from ..phrases import as_text
+from ..steps import Step, Stop
+from ..turn import Turn
+from .cleaning import code_in
+from .passages import bearing_on, keywords, named_part, ranked
+
+# With no step taken, a reply that opens like this claims something that did not happen.
+_CLAIM = re.compile(
+    r"\W*(?:(?:sure|ok|okay|done|alright|all right)\W+)?(?:"
+    r"(?:I(?:['’]ve| have)? (?:just |now |successfully )?|(?:the )?file \S* ?(?:has been|was) |)"
+    r"(?:created|deleted|removed|saved|renamed|moved|copied|appended|edited|updated|executed)\b"
+    r"|(?:好的\W*)?(?:我|文件)?已经?(?:成功|为[你您]|帮[你您])?(?:创建|删除|保存|移动|复制|修改|添加|运行))",
+    re.IGNORECASE,
+)
+_MAY_BECOME_A_CLAIM = re.compile(r"\W*(?:sure|ok|done|al|I\b|the\b(?: file|\s*$)|file|好|我|文件|已|$)", re.IGNORECASE)
+_POINTS_BACK = re.compile(r"\b(?:it|that|this|those|them|why|output|error|result)\b|[这那它]|为什么|结果|输出", re.I)
+_ABOUT_THE_PAST = re.compile(r"\b(?:did|have) you\b|\bwhat happened\b|刚才|了吗|了什么", re.IGNORECASE)
+
+
+async def speak(turn: Turn, instruction: str, max_tokens: int, *, guard: bool = False, **options: Any) -> str:
+    """Stream the model's answer into the reply, and return it."""
+    said, shown = "", 0
+    async with aclosing(turn.generate(instruction, max_tokens, **options)) as pieces:
+        async for piece in pieces:
+            said = (said + piece).lstrip()
+            if guard and not shown:
+                if _CLAIM.match(said):
+                    raise Stop(turn.phrase("nothing_done"), "done")
+                if _MAY_BECOME_A_CLAIM.match(said) and len(said.encode()) < 28:
+                    continue
+            (turn.stream if shown else turn.say)(said[shown:]) if said else None
+            shown = len(said)
+            if _is_looping(said):
+                break
+    if not said.strip():
+        raise Stop(turn.phrase("no_answer"))
+    (turn.stream if shown else turn.say)(said[shown:])
+    if turn.cut_off:
+        turn.say(turn.phrase("cut_off"))
+    return said.strip()
+
+
+def _is_looping(text: str) -> bool:
+    """Small models can repeat themselves until their tokens run out."""
+    tail = text[-24:] if not text[-24:].isascii() else text[-60:]
+    return len(text) > 70 and len(set(tail)) > 5 and text.count(tail) >= 3
+
+
+async def reply(turn: Turn, step: Step) -> None:
+    with turn.timing("recall"):
+        memories = await turn.session.memory.recall(step.brief, asked=False, limit=3)
+    context = [f"(From memory, {memory.created:%Y-%m-%d}: {memory.text})" for memory in memories]
+    if memories:
+        turn.emit(e.Recalled(memories=memories))
+    focus = turn.focus
+    if turn.scratch:
+        context += turn.results
+    elif focus.from_tool and (len(turn.steps) > 1 or _is_follow_up(step.brief, focus.text)):
+        context.append(clipped(focus.text, await _reading_limit(turn)))
+    guard = len(turn.steps) == 1 and not _ABOUT_THE_PAST.search(step.brief)
+    said = await speak(turn, "\n\n".join([*context, step.brief]), 700, guard=guard)
+    focus.hold(said)
+    focus.code = code_in(said) if "```" in said else focus.code
+
+
+def _is_follow_up(request: str, result: str) -> bool:
+    return bool(_POINTS_BACK.search(request)) or len(keywords(request) & keywords(result[:5000])) > 1
+
+
+async def _reading_limit(turn: Turn) -> int:
+    room = await turn.room() // 2
+    return room if (await turn.model()).capable else min(room, 500)
+
+
+async def answer(turn: Turn, step: Step) -> None:
+    """A question about the last result."""
+    text = named_part(turn, step.slots.get("pasted") or turn.focus.text, step.brief)
+    if turn.chinese and not (await turn.model()).capable and (lines := [*filter(str.strip, text.splitlines())]):
+        # A small model garbles Chinese; the text's own words are the better answer.
+        best = await ranked(turn, lines, step.brief)
+        close = sorted(index for score, index in best[:3] if score > best[0][0] * 0.75)
+        turn.say(_quoted("\n\n".join(clipped(lines[index], 200) for index in close)))
+        return
+    passages = await bearing_on(turn, text, step.brief, await _reading_limit(turn))
+    await speak(turn, f"{passages.strip()}\n\nAnswer from the text above: {step.brief}", 300)
+    if passages != text:
+        turn.say(turn.phrase("from_passages"))
+
+
+async def quote(turn: Turn, step: Step) -> None:
+    part = named_part(turn, turn.focus.text, step.brief)
+    turn.focus.hold(part, from_tool=True)
+    turn.say(_quoted(clipped(part, 4000)))
+
+
+def _quoted(text: str) -> str:
+    return "\n".join(f"> {as_text(line)}  " for line in text.splitlines()).rstrip()

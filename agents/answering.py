@@ -1,0 +1,185 @@
+"""One request, from its words to its last sentence."""
+
+import asyncio
+import re
+
+from ..core import events as e
+from ..core.errors import SaysoError
+from ..tools.extensions.skills import Skill
+from .drafting import Drafter
+from .locating import answer_to
+from .model_planning import plan_with_model, plannable
+from .performing import perform_pending
+from .relevance import most_relevant
+from .steps import Step, Stop
+from .thread import Question
+from .turn import Turn, Unfinished
+from .understanding.finder import Finder
+from .understanding.intent import Intent
+
+_SURE = 0.8
+_MOST_ROUNDS = 8
+_MOST_FAILURES = 3
+
+
+async def answer(turn: Turn, steps: list[Step] | None = None) -> e.TurnStatus:
+    """Plans, unless it is given the steps, and performs."""
+    try:
+        await _work(turn, steps)
+    except Question as question:
+        turn.question = question
+        turn.say(question.message)
+    except Stop as stop:
+        _settle(turn, "failed")
+        turn.say(stop.message)
+        if stop.status != "denied":
+            await _offer_to_roll_back(turn)
+        return stop.status
+    except BaseException as error:
+        _settle(turn, "interrupted" if isinstance(error, asyncio.CancelledError) else "failed")
+        raise
+    return "done"
+
+
+async def _work(turn: Turn, steps: list[Step] | None) -> None:
+    if steps is None:
+        with turn.timing("understand"):
+            await turn.session.list_names(only_if_quick=True)
+            finder = Finder(turn.session.root, turn.session.names, turn.session.memory.embed, turn.focus.file)
+            intents = await _intents(turn, finder)
+            added = await _bring_in_extensions(turn)
+        if added or await _needs_the_model(turn, intents):
+            return await _work_as_an_agent(turn, added)
+        with turn.timing("understand"):
+            steps = await _draft(turn, finder, intents)
+    _check_role(turn, steps)
+    turn.add(*_project_guide(turn, steps), *steps)
+    await perform_pending(turn)
+
+
+async def _intents(turn: Turn, finder: Finder) -> list[Intent]:
+    intents = await turn.session.reader.read(turn.text, finder)
+    if not (question := turn.session.thread.question):
+        return intents
+    first = intents[0]
+    is_new_request = first.confidence > _SURE and first.action not in ("chat", "read", question.intent.action)
+    if question.slot != "file":
+        is_new_request = (is_new_request and bool(first.slots)) or bool(re.search("never ?mind|算了", turn.text, re.I))
+    if not is_new_request and (value := await answer_to(question, turn.text, finder)):
+        answered = Intent(question.intent.action, question.intent.text, question.intent.slots | {question.slot: value})
+        answered.precedents = question.intent.precedents
+        return [answered if intent is question.intent else intent for intent in question.request]
+    return intents
+
+
+async def _draft(turn: Turn, finder: Finder, intents: list[Intent]) -> list[Step]:
+    try:
+        return await Drafter(turn, finder).draft(intents)
+    except (Question, Stop) as stop:
+        # There is no use in asking which file, if this role could do nothing with it.
+        _check_role(turn, [Step(_USUAL_TOOLS[i.action]) for i in intents if i.action in _USUAL_TOOLS])
+        if isinstance(stop, Question):
+            stop.request = intents
+        raise
+
+
+_USUAL_TOOLS = {
+    **{action: f"{action}_file" for action in ("delete", "move", "copy")},
+    **dict.fromkeys(("run", "test", "fix", "shell"), "run_command"),
+}
+
+
+def _check_role(turn: Turn, steps: list[Step]) -> None:
+    """Refuses the whole request before any of it is done."""
+    session = turn.session
+    needs = {need for step in steps for need in step.needs}
+    if session.settings.read_only and any(session.tools[n].changes for n in needs if n in session.tools):
+        raise Stop(turn.phrase("read_only"), "denied")
+    if missing := needs - turn.allowed:
+        able = [role for role in session.roles.values() if missing <= session.allowed(role)]
+        if not able:
+            raise Stop(turn.phrase("no_role", tool=", ".join(sorted(missing))), "denied")
+        role = max(able, key=lambda role: len(needs & session.allowed(role)))
+        turn.emit(e.RoleNeeded(role=role.name, text=turn.text))
+        raise Stop(turn.phrase("needs_role", role=role.name), "denied")
+
+
+def _project_guide(turn: Turn, steps: list[Step]) -> list[Step]:
+    thread = turn.session.thread
+    writes = any(step.writes_code or step.tool == "edit_file" or step.mend for step in steps)
+    if writes and thread.project_guide is None and (turn.session.root / "AGENTS.md").is_file():
+        return [Step("read_file", {"path": "AGENTS.md"}, optional=True)]
+    return []
+
+
+async def _bring_in_extensions(turn: Turn) -> list[str]:
+    """Adds the skill that the request calls for, and returns the added tools that it may be about."""
+    session = turn.session
+    await session.extended()
+    skills: dict[str, Skill] = session.extensions.skills
+    if not turn.guidance:
+        for name in (await most_relevant(turn, {n: skill.description for n, skill in skills.items()}))[:1]:
+            turn.guidance = skills[name].body
+            turn.emit(e.Notice(message=f"Using the skill {name}."))
+    own = {n: t.description for n, t in session.extensions.tools.items() if n not in ("web_search", "fetch_page")}
+    return await most_relevant(turn, {name: text for name, text in own.items() if name in plannable(turn)})
+
+
+async def _needs_the_model(turn: Turn, intents: list[Intent]) -> bool:
+    """A small model chooses worse than the classifier does. A capable one takes over wherever there is doubt."""
+    if all(intent.confidence > _SURE and intent.action != "fix" for intent in intents) and len(turn.text) < 200:
+        return False
+    try:
+        return (await turn.model()).capable
+    except SaysoError:
+        return False
+
+
+async def _work_as_an_agent(turn: Turn, added: list[str]) -> None:
+    """Plan, act, look at the results, and go on."""
+    capable = (await turn.model()).capable
+    if guide := _project_guide(turn, [Step("edit_file")] if capable and "edit_file" in turn.allowed else []):
+        turn.add(*guide)
+        await perform_pending(turn)
+    tools, failures = (plannable(turn) if capable else {*added, "reply"}), 0
+    for _ in range(_MOST_ROUNDS if capable else 1):
+        steps = await plan_with_model(turn, tools, most=5 if capable else 1)
+        if not steps:
+            break
+        turn.add(*steps)
+        try:
+            await perform_pending(turn)
+        except Unfinished as stop:
+            failures += 1
+            if not capable or stop.status != "failed" or failures > _MOST_FAILURES:
+                raise
+            _settle(turn, "failed")
+            continue
+        if steps[-1].tool == "reply":
+            return
+    if not turn.reply:
+        turn.add(Step("reply", brief=turn.text))
+        await perform_pending(turn)
+
+
+def _settle(turn: Turn, status: e.StepStatus) -> None:
+    for step in turn.steps:
+        if step.status in ("pending", "running", "waiting"):
+            step.status = "skipped" if step.status == "pending" else status
+    if turn.steps:
+        turn.show_plan()
+
+
+async def _offer_to_roll_back(turn: Turn) -> None:
+    if not turn.changes or "undo" not in turn.allowed:
+        return
+    if turn.steps[-1].tool in ("run_command", "run_snippet") and turn.steps[-1].status != "skipped":
+        # Every step was taken, and a test that fails is no reason to lose the work.
+        turn.say(turn.phrase("can_roll_back", count=turn.changes))
+        return
+    turn.say(turn.phrase("roll_back"))
+    turn.add(Step("undo", {"count": turn.changes}))
+    try:
+        await perform_pending(turn)
+    except Stop as stop:
+        turn.say(stop.message)

@@ -1,0 +1,69 @@
+"""Carries out a plan, step by step. A step that is denied or fails stops those after it."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from .abilities import commands, content, editing, mending, prose, remembering, talking
+from .phrases import done_phrase
+from .steps import PROSE_ABILITIES, Step, Stop
+from .turn import Turn, Unfinished
+
+Ability = Callable[[Turn, Step], Awaitable[None]]
+
+_ABILITIES: dict[str, Ability] = {
+    "reply": talking.reply,
+    "answer": talking.answer,
+    "quote": talking.quote,
+    "write_code": content.show_code,
+    "recall": remembering.recall,
+    "remember": remembering.remember,
+    "forget": remembering.forget,
+    "persona": remembering.persona,
+    **dict.fromkeys(PROSE_ABILITIES, prose.transform),
+    "compose": prose.compose,
+}
+# These supply the arguments that a step still lacks.
+_COMPLETERS: dict[str, Ability] = {
+    **dict.fromkeys(("create_file", "write_file", "append_file"), content.fill),
+    "edit_file": editing.fill,
+    "revise_draft": editing.fill_draft,
+    "run_command": commands.fill_command,
+    "run_snippet": commands.fill_snippet,
+}
+
+
+async def perform_pending(turn: Turn) -> None:
+    while step := next((step for step in turn.steps if step.status == "pending"), None):
+        try:
+            await _perform(turn, step)
+        except Unfinished as stop:
+            if step.status == "running":
+                # It was the read that this step needed.
+                turn.mark(step, "skipped")
+                raise
+            if step.optional:
+                turn.session.thread.project_guide = ""
+                continue
+            if not (instead := await mending.next_attempt(turn, step, stop)):
+                raise
+            turn.add(*instead, before=next((later for later in turn.steps if later.status == "pending"), None))
+
+
+async def _perform(turn: Turn, step: Step) -> None:
+    if missing := step.needs - turn.allowed:
+        turn.mark(step, "refused")
+        raise Stop(turn.phrase("no_role", tool=missing.pop()), "denied")
+    if ability := _ABILITIES.get(step.tool):
+        turn.mark(step, "running")
+        await ability(turn, step)
+        turn.mark(step, "done")
+        return
+    if complete := _COMPLETERS.get(step.tool):
+        turn.mark(step, "running")
+        await complete(turn, step)
+    outcome = await turn.act(step)
+    if step.optional:
+        turn.session.thread.project_guide = outcome.text
+        turn.focus = replace(turn.session.thread.focus)
+    elif not step.feeds:
+        turn.say(done_phrase(step.tool, step.arguments, outcome.summary, turn.chinese))

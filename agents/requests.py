@@ -1,0 +1,131 @@
+"""From a typed line or an utterance to exactly one ended turn."""
+
+import asyncio
+import re
+import time
+from collections.abc import Awaitable, Callable
+
+from ..core import events as e
+from ..core.errors import SaysoError
+from ..voice.transcriber import Utterance
+from .answering import answer
+from .controls import Controls
+from .jobs import Job, Jobs
+from .phrases import phrase
+from .roles import Role
+from .session import Session
+from .slash import run_slash
+from .steps import Step
+from .stopwatch import Stopwatch
+from .turn import Turn
+from .usage import check_budget
+
+LONGEST_REQUEST = 1_000_000
+# A first word such as /etc/hosts is a path, not a command.
+_SLASH = re.compile(r"/([\w-]+)(?:\s+(.*))?", re.DOTALL)
+
+
+class Requests:
+    def __init__(self, session: Session, controls: Controls, on_idle: Callable[[], None], *, reviews: bool) -> None:
+        """With `reviews`, the client can hold unsure words for the user to check."""
+        self.jobs = Jobs(session.emit, on_idle)
+        self._session = session
+        self._controls = controls
+        self._reviews = reviews
+        self._turn: Turn | None = None
+        self._stopwatch: Stopwatch | None = None
+        self._guess: tuple[Turn, asyncio.Task[e.TurnStatus]] | None = None
+
+    def typed(self, text: str) -> None:
+        role = self._controls.role
+        self.guess(None)
+        self._enqueue(lambda: self._begin(text.strip(), role, spoken=False), text)
+
+    def spoken(self, utterance: Awaitable[Utterance]) -> None:
+        role = self._controls.role
+        self._enqueue(lambda: self._hear(utterance, role), "")
+
+    def guess(self, text: str | None) -> None:
+        """Start on what has been said so far. Nothing of it shows unless the final words are the same."""
+        if self._guess and self._guess[0].text == text:
+            return
+        if self._guess:
+            self._guess[1].cancel()
+            self._guess[1].add_done_callback(lambda task: task.cancelled() or task.exception())
+            self._guess = None
+        if text and not self._turn and not self._controls.dictate and not self._session.settings.daily_tokens:
+            turn = Turn(self._session, self._controls.role, text)
+            self._guess = turn, asyncio.create_task(answer(turn))
+
+    def observe(self, event: e.Event) -> None:
+        if self._stopwatch:
+            self._stopwatch.observe(event)
+        if isinstance(event, e.ToolStarted) and self._turn:
+            for step in self._turn.steps:
+                if step.status == "waiting":
+                    self._turn.mark(step, "running")
+
+    def _enqueue(self, work: Callable[[], Awaitable[e.TurnStatus]], text: str) -> None:
+        asked_at = time.perf_counter() if self.jobs.idle else None
+
+        async def timed() -> e.TurnStatus:
+            self._stopwatch = Stopwatch(asked_at or time.perf_counter())
+            return await work()
+
+        self.jobs.add(Job(timed, self._end, text))
+
+    async def _hear(self, coming: Awaitable[Utterance], role: Role) -> e.TurnStatus:
+        session, utterance = self._session, await coming
+        doubtful = not self._controls.dictate and (session.settings.review or not utterance.sure)
+        held = bool(utterance.text) and (utterance.cut_off or (self._reviews and doubtful))
+        session.emit(e.Heard(text=utterance.text, final=True, resolved=utterance.resolved, held=held))
+        if not utterance.text:
+            session.emit(e.Notice(message=phrase("not_heard", session.settings.language == "zh")))
+        if held or not utterance.text:
+            return "not_heard"
+        if self._controls.dictate:
+            await self._controls.take_dictation(utterance.text)
+            return "done"
+        return await self._begin(utterance.text, role, spoken=True)
+
+    async def _begin(self, text: str, role: Role, *, spoken: bool) -> e.TurnStatus:
+        session = self._session
+        if not text or len(text) > LONGEST_REQUEST:
+            raise SaysoError(f"A request holds 1 to {LONGEST_REQUEST:,} characters.", "Put long text in a file.")
+        text = text.encode(errors="replace").decode()
+        guessed = self._guess if self._guess and (self._guess[0].text, self._guess[0].role) == (text, role) else None
+        self._guess = None if guessed else self._guess
+        self.guess(None)
+        self._turn = turn = guessed[0] if guessed else Turn(session, role, text)
+        session.emit(e.TurnStarted(text=text, role=role.name, spoken=spoken))
+        turn.confirm()
+        if guessed:
+            return await guessed[1]
+        # Speech never names a command: only keys do.
+        if not spoken and (slash := _SLASH.fullmatch(text)):
+            return await run_slash(self._controls, turn, slash[1], (slash[2] or "").strip())
+        if not spoken and text.startswith("!"):
+            return await answer(turn, [Step("run_command", {"command": text[1:].strip()}, text)])
+        check_budget(session)
+        return await answer(turn)
+
+    def _end(self, status: e.TurnStatus) -> None:
+        session, turn, stopwatch = self._session, self._turn, self._stopwatch
+        self._turn = self._stopwatch = None
+        self.guess(None)
+        if status == "interrupted":
+            session.emit(e.Notice(message=phrase("stopped", bool(turn and turn.chinese))))
+        tokens = turn.tokens if turn else e.Tokens()
+        session.emit(
+            e.TurnEnded(
+                status=status,
+                model=turn.model_name if turn else "",
+                tokens=tokens,
+                conversation_tokens=session.memory.conversations.tokens + tokens.prompt + tokens.reply,
+                timings=stopwatch.timings(turn.timings if turn else {}) if stopwatch else {},
+            )
+        )
+        if turn:
+            turn.conclude()
+        if 0 < session.settings.conversation_tokens < session.memory.conversations.tokens:
+            self._controls.roll_over()

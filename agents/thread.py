@@ -1,0 +1,102 @@
+"""The conversation as the model sees it, and what "it" and "that" mean."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..core import events as e
+from .budget import clipped, tokens_in
+from .understanding.intent import Intent
+
+_EXCHANGE_TOKENS = 250
+
+
+class Exchange(NamedTuple):
+    request: str
+    reply: str
+
+
+@dataclass
+class Focus:
+    """What the last steps were about."""
+
+    file: str = ""
+    # The latest result: a reply, a file's text or a command's output.
+    text: str = ""
+    # The file that `text` is the whole of, and its modification time then.
+    source: tuple[str, int] | None = None
+    # Whether `text` came from a tool, and so is not among the exchanges.
+    from_tool: bool = False
+    code: str = ""
+    # The command that last failed.
+    failed_command: str = ""
+
+    def hold(self, text: str, source: tuple[str, int] | None = None, *, from_tool: bool = False) -> None:
+        self.text, self.source, self.from_tool = text, source, from_tool
+
+
+@dataclass
+class Question(Exception):
+    """Something is missing from a request. The answer fills `slot` of `intent`, and the request goes on."""
+
+    message: str
+    intent: Intent
+    slot: str
+    choices: list[str] = field(default_factory=list[str])
+    request: list[Intent] = field(default_factory=list[Intent])
+
+
+@dataclass
+class Thread:
+    exchanges: list[Exchange] = field(default_factory=list[Exchange])
+    # What is left of the exchanges that no longer fit.
+    summary: str = ""
+    last_reply: str = ""
+    focus: Focus = field(default_factory=Focus)
+    question: Question | None = None
+    # AGENTS.md: None until it has been offered.
+    project_guide: str | None = None
+
+    @classmethod
+    def resumed(cls, events: Iterable[e.Event], summary: str) -> "Thread":
+        thread, request, reply = cls(summary=summary), "", ""
+        for event in events:
+            match event:
+                case e.TurnStarted():
+                    request, reply = event.text, ""
+                case e.Text():
+                    reply += event.delta
+                case e.Plan():
+                    paths = [
+                        str(s.arguments["path"]) for s in event.steps if s.status == "done" and "path" in s.arguments
+                    ]
+                    thread.focus.file = paths[-1] if paths else thread.focus.file
+                    if any(step.tool == "reply" or step.tool in ("compose", "summarize") for step in event.steps):
+                        thread.focus.hold(reply)
+                case e.TurnEnded() if request and reply and not request.startswith("/"):
+                    thread.add(request, reply)
+                case _:
+                    pass
+        return thread
+
+    def gist(self) -> str:
+        """Each request and the start of its reply, for a conversation that carries on from this one."""
+        lines = [f"{clipped(request, 40)} → {clipped(reply, 30)}" for request, reply in self.exchanges]
+        return clipped("\n".join(filter(None, [self.summary, *lines])), 400)
+
+    def add(self, request: str, reply: str) -> None:
+        self.last_reply = reply
+        self.exchanges.append(Exchange(clipped(request, _EXCHANGE_TOKENS), clipped(reply, _EXCHANGE_TOKENS)))
+
+    def compact(self, limit: int) -> None:
+        """Past `limit` tokens, fold the older half into the summary: rarely, since the model must then reread."""
+        if self._size() <= limit:
+            return
+        dropped: list[str] = []
+        while self.exchanges and self._size() > limit // 2:
+            dropped.append(clipped(self.exchanges.pop(0).request, 40))
+        # The user's own words are what later turns refer to.
+        self.summary = clipped("\n".join(filter(None, [self.summary, *dropped])), limit // 3)
+
+    def _size(self) -> int:
+        return sum(tokens_in(request) + tokens_in(reply) + 10 for request, reply in self.exchanges)

@@ -1,0 +1,231 @@
+"""One request being answered: its plan, its reply, and its only ways to the gate and the model."""
+
+import asyncio
+import json
+import time
+from collections.abc import AsyncGenerator, Callable, Generator
+from contextlib import aclosing, contextmanager, suppress
+from dataclasses import replace
+from typing import Any
+
+from ..core import events as e
+from ..core.errors import SaysoError
+from ..core.text import is_chinese
+from ..tools.gate import Outcome
+from .budget import clipped, tokens_in
+from .models import base
+from .models.base import Call, ModelInfo
+from .phrases import as_text, phrase
+from .roles import Role
+from .session import Session
+from .steps import Step, Stop
+from .thread import Question
+
+MOST_STEPS = 30
+
+
+class Unfinished(Stop):
+    """A step was denied or failed."""
+
+    def __init__(self, message: str, status: e.TurnStatus, outcome: Outcome) -> None:
+        super().__init__(message, status)
+        self.outcome = outcome
+
+
+class Turn:
+    """A turn may start on a guess at what is being said. Until `confirm`, it shows nothing and changes nothing."""
+
+    def __init__(self, session: Session, role: Role, text: str) -> None:
+        self.session = session
+        self.role = role
+        self.text = text
+        self.chinese = is_chinese(text.partition("\n")[0])
+        self.focus = replace(session.thread.focus)
+        self.steps: list[Step] = []
+        self.reply = ""
+        self.memories: list[e.MemoryEntry] = []
+        # What a skill adds to the request, and what the model has seen of this turn's results.
+        self.guidance = ""
+        self.scratch: list[base.Turn] = []
+        self.results: list[str] = []
+        self.question: Question | None = None
+        # What must wait until the turn has ended, such as leaving its conversation.
+        self.afterwards: Callable[[], None] | None = None
+        self.changes = 0
+        self.cut_off = False
+        self.model_name = ""
+        self.tokens = e.Tokens()
+        self.timings: dict[str, float] = {}
+        self.confirmed = asyncio.Event()
+        self._held: list[e.Event] = []
+        self._failed: set[str] = set()
+        self._actions = 0
+
+    @property
+    def allowed(self) -> set[str]:
+        return self.session.allowed(self.role)
+
+    def confirm(self) -> None:
+        self.confirmed.set()
+        for event in self._held:
+            self.session.emit(event)
+        self._held.clear()
+
+    def conclude(self) -> None:
+        """Move the conversation on, however the turn ended."""
+        thread = self.session.thread
+        thread.focus, thread.question = self.focus, self.question
+        if self.reply and not self.text.startswith("/") and not any(step.tool == "forget" for step in self.steps):
+            thread.add(self.text, self.reply)
+        self.session.names_are_stale |= any(step.tool in self.session.tools for step in self.steps)
+        if self.afterwards:
+            self.afterwards()
+
+    def emit(self, event: e.Event) -> None:
+        if self.confirmed.is_set():
+            self.session.emit(event)
+        else:
+            self._held.append(event)
+
+    @contextmanager
+    def timing(self, stage: str) -> Generator[None]:
+        start = time.perf_counter()
+        try:
+            yield
+        finally:
+            self.timings[stage] = self.timings.get(stage, 0) + time.perf_counter() - start
+
+    # The reply
+
+    def phrase(self, key: str, **values: object) -> str:
+        return phrase(key, self.chinese, **values)
+
+    def say(self, sentence: str) -> None:
+        """Add a paragraph to the reply."""
+        self.stream(("\n\n" if self.reply else "") + sentence)
+
+    def stream(self, delta: str) -> None:
+        if delta:
+            self.reply += delta
+            self.emit(e.Text(delta=delta))
+
+    # The plan
+
+    def add(self, *steps: Step, before: Step | None = None) -> None:
+        at = self.steps.index(before) if before else len(self.steps)
+        self.steps[at:at] = steps
+        self.show_plan()
+
+    def mark(self, step: Step, status: e.StepStatus) -> None:
+        step.status = status
+        self.show_plan()
+
+    def show_plan(self) -> None:
+        self.emit(e.Plan(steps=[step.shown() for step in self.steps]))
+
+    # The gate
+
+    async def act(self, step: Step) -> Outcome:
+        """Propose a step whose arguments are complete. Raises Unfinished unless it was done."""
+        await self.confirmed.wait()
+        action = json.dumps([step.tool, step.arguments], sort_keys=True)
+        if action in self._failed:
+            raise Stop(self.phrase("same_again"))
+        self._actions += 1
+        if self._actions > MOST_STEPS:
+            raise Stop(self.phrase("too_many_steps", count=MOST_STEPS))
+        self.mark(step, "waiting")
+        outcome = await self.session.gate.run(step.id, step.tool, step.arguments, self.allowed)
+        step.arguments = dict(outcome.arguments or step.arguments)
+        self.mark(step, outcome.status)
+        self.changes += outcome.changed
+        self._refocus(step, outcome)
+        self.results.append(f"{step.tool} {outcome.status}: {outcome.summary}\n{clipped(outcome.text, 1200)}".strip())
+        if outcome.status == "done":
+            if outcome.changed:
+                # With a file changed, what failed before may now work.
+                self._failed.clear()
+            return outcome
+        self._failed.add(action)
+        if outcome.status in ("denied", "refused"):
+            message = self.phrase("denied") if outcome.status == "denied" else as_text(outcome.summary)
+            raise Unfinished(message, "denied", outcome)
+        status = "timed_out" if outcome.status == "timed_out" else "failed"
+        raise Unfinished(self.phrase("failed", why=as_text(outcome.summary.rstrip(".")) + "."), status, outcome)
+
+    async def read(self, path: str, before: Step) -> str:
+        """A file's text for the model, which sees none without a card."""
+        if not self.has_read(path):
+            step = Step("read_file", {"path": path}, feeds=True)
+            self.add(step, before=before)
+            await self.act(step)
+        return self.focus.text
+
+    def has_read(self, path: str) -> bool:
+        return self.focus.source is not None and self.focus.source == self._stamp(path)
+
+    def _stamp(self, path: str) -> tuple[str, int] | None:
+        with suppress(OSError, ValueError):
+            return path, (self.session.root / path).stat().st_mtime_ns
+        return None
+
+    def _refocus(self, step: Step, outcome: Outcome) -> None:
+        focus, arguments = self.focus, step.arguments
+        if step.tool == "run_command" and outcome.status != "denied":
+            focus.failed_command = arguments["command"] if outcome.status == "failed" else ""
+        if outcome.status != "done":
+            if outcome.text:
+                focus.hold(outcome.text, from_tool=True)
+        elif step.tool in ("read_file", "create_file", "write_file", "revise_draft"):
+            focus.file = arguments["path"]
+            focus.hold(arguments.get("content", outcome.text), self._stamp(focus.file), from_tool=True)
+        elif step.tool in ("append_file", "edit_file", "make_folder", "delete_file"):
+            focus.file = arguments["path"]
+            focus.hold("")
+        elif step.tool in ("move_file", "copy_file"):
+            inside = f"{arguments['destination'].rstrip('/')}/{arguments['source'].rpartition('/')[2]}"
+            focus.file = inside if self._stamp(inside) else arguments["destination"]
+            focus.hold("")
+        else:
+            focus.hold(outcome.text, from_tool=True)
+
+    # The model
+
+    async def model(self) -> ModelInfo:
+        return await self.session.model(self.role)
+
+    async def room(self) -> int:
+        """The tokens left for an instruction and its answer."""
+        model = await self.model()
+        return model.context - sum(tokens_in(turn.content) + 5 for turn in self._prompt(model, ""))
+
+    async def generate(self, instruction: str, max_tokens: int, **options: Any) -> AsyncGenerator[str]:
+        """The model's answer, as it comes. `options` are those of Call."""
+        model = await self.model()
+        left = await self.room() - tokens_in(instruction)
+        if left < min(max_tokens, 100):
+            raise SaysoError(
+                f"That is more than {model.name} can read at once.", "Save it to a file and name the file."
+            )
+        think = self.session.settings.think and model.thinks and "schema" not in options
+        call = Call(self._prompt(model, instruction), left if think else min(max_tokens, left), think=think, **options)
+        self.model_name, self.cut_off = model.name, False
+        with self.timing("model"):
+            async with aclosing(self.session.models.stream(model, call)) as chunks:
+                async for chunk in chunks:
+                    if chunk.thinking:
+                        self.emit(e.Thinking(delta=chunk.thinking))
+                    if used := chunk.tokens:
+                        self.tokens = e.Tokens(
+                            prompt=self.tokens.prompt + used.prompt, reply=self.tokens.reply + used.reply
+                        )
+                        self.cut_off = chunk.cut_off
+                    if chunk.text:
+                        yield chunk.text
+
+    async def write(self, instruction: str, max_tokens: int, **options: Any) -> str:
+        return "".join([text async for text in self.generate(instruction, max_tokens, **options)])
+
+    def _prompt(self, model: ModelInfo, instruction: str) -> list[base.Turn]:
+        request = f"{self.guidance}\n\n{instruction}" if self.guidance else instruction
+        return [*self.session.prompt(self.role, model), *self.scratch, base.Turn("user", request)]

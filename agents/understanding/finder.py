@@ -1,0 +1,172 @@
+"""From what the user called a file to the files that could be meant."""
+
+import os
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+from rapidfuzz import fuzz, process
+
+from ...core.names import Names
+from ...core.text import HAN, is_chinese
+from .linear import Vectors
+from .words import CODE_SUFFIXES
+
+Embed = Callable[[Sequence[str]], Awaitable[Vectors | None]]
+
+_WORD = re.compile(rf"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[{HAN}]+")
+_NAME = re.compile(rf"[^\s{HAN}\"'“”‘’`,，。：:?？!！]*\.[A-Za-z]\w{{0,7}}(?<![{HAN}])", re.ASCII)
+_FILLER = re.compile(
+    r"\b(?:the|an?|my|our|your|this|that|these|those|it|its|them|one|same|thing|stuff|you|we|i|just|now|new|last|"
+    r"wrote|made|created|saved|of|in|from|for|about|called|named|whole|um|uh|files?|folders?|director(?:y|ies))\b"
+    r"|[那这][个份篇段些张]?|刚才|刚刚|我们|[我你它的刚]|写的|文件夹?|目录|里面?",
+    re.IGNORECASE,
+)
+_FOLDER_WORD = re.compile(r"\b(?:folder|directory|dir)\b|文件夹|目录|/$", re.IGNORECASE)
+_CODE = "|".join(CODE_SUFFIXES.keys() - {"json", "toml", "yaml", "yml", "ini", "xml"})
+# Words for a kind of file, and the paths that are of that kind.
+_KINDS = {
+    r"config\w*|settings?|配置|设置": r"config|settings|\.(toml|ini|ya?ml|cfg|conf)$",
+    r"script|program|code|module|python|脚本|程序|代码|模块": rf"\.({_CODE})$",
+    r"logs?|日志": r"(^|/)logs?/|\.log$",
+    r"spreadsheet|sheet|table|csv|data|表格?|数据": r"\.(csv|tsv|xlsx?)$",
+    r"notes?|minutes|笔记|记录|纪要": r"note|笔记|记录|纪要",
+    r"document|doc|text|list|文档|清单|列表": r"\.(md|txt|docx|pdf|rst)$",
+    r"tests?|测试": r"(^|[/_])tests?[/_.]",
+    r"readme|说明|自述": r"readme",
+    r"todo|tasks?|待办|任务": r"to-?do",
+}
+_MOST_COMPARED = 300
+
+
+def is_pronoun(phrase: str) -> bool:
+    return not re.search(r"\w", _FILLER.sub("", phrase))
+
+
+def written_name(phrase: str) -> str | None:
+    """A name with an extension, which is meant to the letter."""
+    names = _NAME.findall(phrase)
+    return names[-1].lstrip("@") if names else None
+
+
+@dataclass
+class Finder:
+    root: Path
+    names: Names
+    embed: Embed
+    # The file that the conversation is about, which wins among equals.
+    current: str = ""
+
+    def exact(self, phrase: str) -> list[str]:
+        """Paths that the phrase spells out."""
+        phrase = phrase.strip().removeprefix("@")
+        if phrase and "\0" not in phrase and os.path.lexists(self.root / os.path.expanduser(phrase)):
+            return [phrase.rstrip("/") or "/"]
+        name, lowered = written_name(phrase), phrase.lower()
+        if not name:
+            return []
+        if not name.startswith(".") and name != phrase and (found := self.exact(name)):
+            return found
+        # A name may hold spaces or Chinese, so its start is known only from the files that there are.
+        ending = [path for path in self.names.files if path.lower().endswith(name.lower())]
+        said = [p for p in ending if re.search(rf"(?<![a-z0-9_-]){re.escape(_base(p).lower())}", lowered)]
+        return _best(said, lambda path: len(_base(path)) + 100 * (path.lower() in lowered))
+
+    def similar(self, name: str) -> list[str]:
+        """Files that a mistyped name may be."""
+        found = process.extract(name, self.names.files, scorer=fuzz.ratio, processor=_base, limit=3, score_cutoff=70)
+        return [path for path, score, _ in found if score == found[0][1]]
+
+    def by_words(self, phrase: str, *, folders: bool = False, among: Sequence[str] = ()) -> list[str]:
+        """The paths whose names best match the phrase's words. Several means that they match equally."""
+        said = _said(phrase)
+        if not said:
+            return []
+        kinds = [re.compile(paths) for words, paths in _KINDS.items() if re.search(_whole(words), phrase, re.I)]
+        # "The shopping list" is not packing-list.txt: a word for a kind counts only when nothing else was said.
+        particular = _words(re.sub(_whole("|".join(_KINDS)), " ", _FILLER.sub(" ", phrase), flags=re.I))
+        wanted = re.compile("|".join([*(re.escape(word[:4]) for word in said), *(kind.pattern for kind in kinds)]))
+        pool = among or self._pool(phrase, folders)
+
+        def score(path: str) -> float:
+            stem = _words(PurePosixPath(path).stem)
+            hits = [word for word in stem if _is_among(word, said)]
+            is_kind = any(kind.search(path.lower()) for kind in kinds)
+            in_folder = any(_is_among(word, said) for word in _words(path.rpartition("/")[0]))
+            if particular and not among and not any(_is_among(word, _said(" ".join(particular))) for word in hits):
+                return float(len(hits) == len(stem) > 0 and len(particular) < 2 and len(hits[0]) > 4)
+            named = len(hits) / max(len(stem), 1) + 0.5 * len(hits)
+            is_current = path == self.current and not among
+            return named + 0.3 * in_folder + 0.3 * is_kind + 0.2 * (is_current and (is_kind or bool(hits)))
+
+        return _best([path for path in pool if wanted.search(path.lower())][:3000], score)
+
+    def mentioned(self, sentence: str) -> list[str]:
+        """Files whose whole name is somewhere in a sentence."""
+        if written_name(sentence):
+            return self.exact(sentence)
+        said = _said(sentence)
+        found = self.by_words(sentence)
+        return [p for p in found if all(_is_among(w, said) or w.isdigit() for w in _words(PurePosixPath(p).stem))]
+
+    async def by_meaning(self, phrase: str, *, folders: bool = False, among: Sequence[str] = ()) -> list[str]:
+        """For other words or another language: 预算 for budget.csv."""
+        pool = list(among or self._pool(phrase, folders))[:_MOST_COMPARED]
+        labels = [" ".join(_WORD.findall(PurePosixPath(path).stem)).lower() for path in pool]
+        vectors = await self.embed([_FILLER.sub(" ", phrase).strip(), *labels]) if pool else None
+        if vectors is None:
+            return []
+        likeness = vectors[1:] @ vectors[0]
+        best = int(np.argmax(likeness))
+        enough = 0.7 if is_chinese(phrase) == is_chinese(labels[best]) else 0.55
+        return [p for p, value in zip(pool, likeness, strict=True) if value > likeness[best] - 0.05 > enough - 0.05]
+
+    async def find(self, phrase: str, *, folders: bool = False) -> list[str]:
+        if found := self.exact(phrase):
+            return found
+        if written_name(phrase):
+            return []
+        return self.by_words(phrase, folders=folders) or await self.by_meaning(phrase, folders=folders)
+
+    def _pool(self, phrase: str, folders: bool) -> Sequence[str]:
+        return self.names.folders if folders or _FOLDER_WORD.search(phrase) else self.names.files
+
+
+def _base(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def _whole(words: str) -> str:
+    return rf"(?<![a-z])(?:{words})(?![a-z])"
+
+
+def _words(text: str) -> list[str]:
+    """Singular and lower case. Chinese comes as overlapping pairs of characters."""
+    found: list[str] = []
+    for word in _WORD.findall(text):
+        if word.isascii():
+            found.append(word.lower().removesuffix("s") if len(word) > 3 else word.lower())
+        else:
+            found += [a + b for a, b in pairwise(word)] or [word]
+    return found
+
+
+def _said(phrase: str) -> set[str]:
+    # "To do" and "read me" are one word in a name.
+    joined = {a + b for a, b in pairwise(_words(phrase)) if (a + b).isascii()}
+    return set(_words(_FILLER.sub(" ", phrase))) | joined
+
+
+def _is_among(word: str, said: set[str]) -> bool:
+    return word in said or (
+        len(word) > 4 and any(other.startswith(word) and len(other) < len(word) + 8 for other in said)
+    )
+
+
+def _best(paths: list[str], score: Callable[[str], float]) -> list[str]:
+    scores = {path: score(path) for path in paths}
+    top = max(scores.values(), default=0)
+    return [path for path, value in scores.items() if value > max(top - 0.01, 0)]

@@ -1,0 +1,69 @@
+"""Makes sure that the examples have been learned, which takes a minute, once."""
+
+import asyncio
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from filelock import AsyncFileLock
+
+from ...core import folders
+from ...core.errors import SaysoError
+from ...core.events import Emit, Progress
+from ...core.settings import Settings
+from ...memory.memory import Memory
+from .examples import read_examples
+from .training import Learned, fingerprint, texts_to_embed, train
+
+_LABEL = "Learning the example requests"
+_BATCH = 256
+
+
+async def prepare(settings: Settings, emit: Emit) -> None:
+    if not _folder(settings.embedding_model).exists():
+        memory = Memory(settings, Path.home(), emit)
+        try:
+            await memory.start()
+            await learn(settings, memory, emit)
+        finally:
+            await memory.close()
+
+
+async def load_learned(settings: Settings) -> Learned | None:
+    folder = await asyncio.to_thread(_folder, settings.embedding_model)
+    return await asyncio.to_thread(Learned.load, folder) if folder.exists() else None
+
+
+async def learn(settings: Settings, memory: Memory, emit: Emit) -> Learned:
+    """While there is no embedder, this learns from the words alone, and keeps that apart."""
+    has_embedder = await memory.embed(["ready"]) is not None
+    folder = _folder(settings.embedding_model if has_embedder else "")
+    async with AsyncFileLock(folder.parent / "lock"):
+        if not folder.exists():
+            requests = read_examples()
+            texts = texts_to_embed(requests)
+            batches: list[np.ndarray] = []
+            try:
+                for start in range(0, len(texts) if has_embedder else 0, _BATCH):
+                    emit(Progress(label=_LABEL, done=start, total=len(texts) * 2))
+                    if (batch := await memory.embed(texts[start : start + _BATCH])) is None:
+                        raise SaysoError("The memory helper stopped during set-up.", "Run `sayso setup` again.")
+                    batches.append(batch)
+                emit(Progress(label=_LABEL, done=1, total=2))
+                vectors = np.vstack(batches) if batches else np.zeros((len(texts), 1), np.float32)
+                with tempfile.TemporaryDirectory(dir=folder.parent) as draft:
+                    await asyncio.to_thread(train, requests, vectors, Path(draft))
+                    os.rename(draft, folder)
+            finally:
+                emit(Progress(label=_LABEL, finished=True))
+            for outdated in sorted(folder.parent.glob("*/"), key=os.path.getmtime)[:-4]:
+                shutil.rmtree(outdated, ignore_errors=True)
+    return await asyncio.to_thread(Learned.load, folder)
+
+
+def _folder(embedding_model: str) -> Path:
+    parent = folders.cache() / "understanding"
+    parent.mkdir(exist_ok=True)
+    return parent / fingerprint(embedding_model)

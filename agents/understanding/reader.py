@@ -1,0 +1,126 @@
+"""Reads a request into intents: by template if it is certain, or else with what was learned from the examples."""
+
+import asyncio
+import re
+
+import numpy as np
+
+from ...core.events import Emit
+from ...core.settings import Settings
+from ...memory.memory import Memory
+from .finder import Finder, is_pronoun, written_name
+from .intent import Intent
+from .linear import Vectors
+from .prepare import learn, load_learned
+from .templates import Templates
+from .training import Learned
+from .words import ngrams, without_names
+
+_NEEDS_A_FILE = {"read", "ask", "append", "edit", "move", "copy", "delete", "run"}
+# Actions whose words may go on to describe what the code, text or memory says.
+_OPEN_ENDED = {"code", "compose", "remember", "snippet"}
+_FOLLOWS_WRITING = {"run", "save", "test", "explain", "translate", "open", "append"}
+# Whatever the classifier thinks, a plain refusal or a how-to question proposes nothing.
+_ONLY_TALK = re.compile(
+    r"(?:(?:please|just|and|but|oh|no)\W+)*(?:don['’]?t|do not|never) (?!forget|let me forget|need|want)[^,;—]*$"
+    r"|(?:so\W+)?how (?:do|would|should|could|can) (?:i|one|people)\b"
+    r"|[请先千万]*(?:不要|别)(?!忘)[^，,]*$",
+    re.IGNORECASE,
+)
+
+
+class Reader:
+    def __init__(self, settings: Settings, memory: Memory, emit: Emit) -> None:
+        self._settings = settings
+        self._memory = memory
+        self._emit = emit
+        self._templates = Templates()
+        self._loading: asyncio.Task[Learned] | None = None
+
+    async def load(self) -> Learned:
+        """Also starts the memory helper, whose sentence vectors this needs."""
+        if self._loading is None or (self._loading.done() and self._loading.exception()):
+            self._loading = asyncio.create_task(self._load())
+        return await asyncio.shield(self._loading)
+
+    async def close(self) -> None:
+        if self._loading:
+            self._loading.cancel()
+            await asyncio.gather(self._loading, return_exceptions=True)
+
+    async def _load(self) -> Learned:
+        learned, _ = await asyncio.gather(load_learned(self._settings), self._memory.start())
+        return learned or await learn(self._settings, self._memory, self._emit)
+
+    async def read(self, text: str, finder: Finder) -> list[Intent]:
+        if self._settings.templates and (certain := self._templates.match(text, finder.root)):
+            return [certain]
+        learned = await self.load()
+        intents: list[Intent] = []
+        start = 0
+        for clause_start, end in learned.splitter.split(text):
+            intent = await self._clause(learned, text[clause_start:end], finder, follows=bool(intents))
+            if intents and _belong_together(intents[-1], intent):
+                intents[-1] = await self._clause(learned, text[start:end], finder, follows=len(intents) > 1)
+            else:
+                intents.append(intent)
+                start = clause_start
+        return intents
+
+    async def _clause(self, learned: Learned, text: str, finder: Finder, *, follows: bool) -> Intent:
+        # Pasted material, after the first line, says nothing about what to do with it.
+        order, _, pasted = text.partition("\n")
+        vectors = await self._memory.embed([without_names(order[:400])])
+        vector = vectors[0] if vectors is not None and vectors.shape[1] == learned.command_vectors.shape[1] else None
+        chances = learned.actions.chances(ngrams(order), vector)
+        candidates = [
+            Intent(action, text, learned.tagger.slots(action, order), chance)
+            for action, chance in list(chances.items())[:4]
+            if chance > 0.02
+        ]
+        for candidate in candidates:
+            candidate.confidence *= _fit(candidate, finder, follows)
+        intent = max(candidates, key=lambda candidate: candidate.confidence)
+        intent.confidence /= sum(candidate.confidence for candidate in candidates)
+        if _ONLY_TALK.match(order) and intent.action not in ("remember", "persona", "ask"):
+            return Intent("chat", text)
+        if pasted.strip():
+            begun = intent.slots.get("text", "")
+            intent.slots["text"] = f"{begun}\n{pasted}" if begun and order.endswith(begun) else pasted
+            intent.slots["pasted"] = pasted
+        if intent.action == "shell":
+            intent.precedents = _precedents(learned, order, vector)
+        return intent
+
+
+def _fit(intent: Intent, finder: Finder, follows: bool) -> float:
+    """How well a reading suits the files that are really there."""
+    phrase = intent.slots.get("file", "")
+    if intent.action not in _NEEDS_A_FILE:
+        return 1
+    if is_pronoun(phrase):
+        return 1 if finder.current or follows or finder.mentioned(intent.text) else 0.4
+    if finder.exact(phrase) or finder.by_words(phrase):
+        return 2
+    return 1 if written_name(phrase) or follows else 0.5
+
+
+def _belong_together(first: Intent, second: Intent) -> bool:
+    if first.action == "chat" or (second.action == "chat" and first.action in _OPEN_ENDED | {"create", "append"}):
+        return True
+    if first.action in _OPEN_ENDED and second.action not in _FOLLOWS_WRITING:
+        return second.confidence < 0.9 or not second.slots.keys() & {"file", "to"}
+    # "…and show me what it prints" asks for nothing more.
+    return first.action in ("run", "test", "shell") and second.action in ("read", "run") and _names_nothing(second)
+
+
+def _names_nothing(intent: Intent) -> bool:
+    phrase = intent.slots.get("file", "")
+    return is_pronoun(phrase) or bool(re.search("output|result|输出|结果", phrase))
+
+
+def _precedents(learned: Learned, text: str, vector: Vectors | None) -> list[tuple[float, str, str]]:
+    grams = ngrams(text)
+    shared = np.array([len(grams & other) / len(grams | other) for other in learned.command_grams])
+    likeness = shared if vector is None else 0.7 * (learned.command_vectors @ vector) + 0.6 * shared
+    return [(float(likeness[index]), *learned.commands[index]) for index in np.argsort(-likeness)[:12]]

@@ -1,0 +1,54 @@
+"""`sayso`: the full-screen app."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from ..core.errors import SaysoError
+from . import options
+
+
+def register(sayso: typer.Typer) -> None:
+    sayso.callback(invoke_without_command=True)(app)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"sayso {version('sayso')}")
+        raise typer.Exit
+
+
+def app(
+    context: typer.Context,
+    model: options.Model = None,
+    language: options.Language = None,
+    read_only: options.ReadOnly = False,
+    private: options.Private = False,
+    new: Annotated[bool, typer.Option("--new", help="Start a new conversation instead of reopening the last.")] = False,
+    _: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_print_version)] = False,
+) -> None:
+    """A terminal assistant that you talk to. With no command, opens the app in the current folder."""
+    if context.invoked_subcommand:
+        return
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise SaysoError("The app needs a terminal.", "In a script, use `sayso run` or `sayso bridge`.")
+    # With the kitty protocol, long input-method text arrives as escape codes.
+    os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
+    from ..tui.app import SaysoApp
+    from .engine_thread import EngineThread
+    from .first_run import ensure_ready
+    from .running import leave
+
+    settings = options.settings_for(context, model=model, language=language, read_only=read_only, private=private)
+    ensure_ready(settings)
+    engine = EngineThread(settings, options.workspace(), resume=not new)
+    screen = SaysoApp(settings, engine.send, lambda: engine.start(screen.receive))
+    try:
+        screen.run()
+    finally:
+        engine.stop()
+    leave(screen.return_code or 0)
