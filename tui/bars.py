@@ -116,7 +116,7 @@ def _activity(state: State) -> Text | None:
 def _microphone(state: State) -> Text:
     if not state.microphone or state.microphone.state == "missing":
         return Text("no microphone" if state.microphone else "mic …", MUTED)
-    is_open = state.microphone.state in ("recording", "listening")
+    is_open = state.microphone_open
     return _cut(line(f"{'● ' * is_open}mic {state.microphone.name}", RED if is_open else MUTED), 28)
 
 

@@ -21,11 +21,13 @@ class CompletionList(Menu[Completion]):
     def __init__(self, state: State, prompt: Prompt, send: Send) -> None:
         super().__init__(_row, id="completions")
         self._state, self._prompt, self._send = state, prompt, send
-        self._word = ""
+        self._word: str = ""
 
     @property
     def is_typed_out(self) -> bool:
-        return not self.index and any(item.text == self._word for item in self.items)
+        """Whether Enter should send what was typed. A folder need not be a recent one."""
+        names_folder = self._word.startswith("/cd ") and self._word != "/cd "
+        return not self.index and (names_folder or any(item.text == self._word for item in self.items))
 
     def follow_prompt(self) -> None:
         # The list would cover a card.

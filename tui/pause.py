@@ -12,7 +12,7 @@ class Pause:
     def __init__(self) -> None:
         self._timer: asyncio.TimerHandle | None = None
 
-    def start(self, seconds: float, then: Callable[[], None]) -> None:
+    def start(self, seconds: float, then: Callable[[], object]) -> None:
         self.cancel()
         loop = asyncio.get_running_loop()
         due = loop.time() + seconds

@@ -46,9 +46,13 @@ class State:
         return self.microphone.state if self.microphone else "closed"
 
     @property
+    def microphone_open(self) -> bool:
+        return self.microphone_state in ("recording", "listening")
+
+    @property
     def hearing(self) -> bool:
         """Whether sound is really arriving, and is meant for us."""
-        return self.woken or (self.talking and self.microphone_state in ("recording", "listening"))
+        return self.woken or (self.talking and self.microphone_state == "recording")
 
     def apply(self, event: events.Event) -> None:
         self._apply_voice(event)
@@ -87,7 +91,7 @@ class State:
                 self.levels.append(event.level)
             case events.Woke():
                 self.woken = True
-            case events.Heard(final=False) if self.talking or self.transcribing or self.hearing_hands_free:
+            case events.Heard(final=False) if self.talking or self.transcribing or self.woken or self.microphone_open:
                 self.live_words = event.text
             case events.Heard(final=True) | events.TurnEnded(status="not_heard") | events.Clipboard():
                 self.stop_hearing()
@@ -95,10 +99,6 @@ class State:
                 self.speaking = event.level if event.on else None
             case _:
                 pass
-
-    @property
-    def hearing_hands_free(self) -> bool:
-        return self.woken or self.microphone_state in ("recording", "listening")
 
     def stop_hearing(self) -> None:
         self.live_words, self.transcribing, self.woken = "", False, False

@@ -12,7 +12,7 @@ from .state import State
 FIRST_REPEAT_S = 1.5
 # Presses closer together than this are repeats.
 REPEAT_S = 0.2
-# How long without a repeat means release: in a silent room, and while there is speech or the link has stalled.
+# How long without a repeat means release: in a silent room, and while there is speech.
 SILENT_RELEASE_S = 0.12
 SPEAKING_RELEASE_S = 0.6
 
@@ -23,14 +23,14 @@ class TalkKey:
         self._phase: Literal["tapped", "unsure", "held"] = "tapped"
         self.started_at = self._pressed_at = float("-inf")
         self._longest_gap = 0.0
-        self._opened = self._speech = self._stalled = self._metered = False
+        self._opened = self._speech = False
 
     def is_repeat(self, now: float) -> bool:
         return now - self._pressed_at < REPEAT_S
 
     def press(self, now: float) -> None:
         repeat, gap = self.is_repeat(now), now - self._pressed_at
-        self._pressed_at, self._stalled = now, self._metered
+        self._pressed_at = now
         if not self._state.talking:
             # Repeats that outlast a recording, after Esc or with no microphone, start no other.
             if not repeat:
@@ -60,7 +60,7 @@ class TalkKey:
     def apply(self, event: events.Event) -> None:
         match event:
             case events.Level():
-                self._speech, self._stalled, self._metered = event.speech, False, True
+                self._speech = event.speech
             case events.Microphone(state="opening" | "recording"):
                 self._opened = True
             # A `closed` from before this recording opened belongs to the one before.
@@ -71,12 +71,12 @@ class TalkKey:
 
     def _start(self, now: float) -> None:
         self._phase, self.started_at, self._longest_gap = "tapped", now, 0
-        self._opened = self._speech = self._stalled = self._metered = False
+        self._opened = self._speech = False
         self._state.talking = True
         self._send(StartRecording())
 
     def _repeats_stopped(self, waited: float) -> None:
-        if self._speech or self._stalled:
+        if self._speech:
             self._pause.start(SPEAKING_RELEASE_S - waited, self.finish)
         else:
             self.finish()

@@ -36,10 +36,13 @@ class Driven:
             self.app.receive(event)
         await self.settle()
 
+    def hit(self, key):
+        self.app.post_message(terminal.Key("space", " ") if key in (" ", "space") else terminal.Key(key, None))
+
     async def press(self, *keys):
         """Keys in one burst, as a quick typist's arrive."""
         for key in keys:
-            self.app.post_message(terminal.Key("space", " ") if key in (" ", "space") else terminal.Key(key, None))
+            self.hit(key)
         await self.settle()
 
     async def paste(self, text):

@@ -1,10 +1,11 @@
 """What the memory, history, model and settings screens share: a search box, a list, details and keys."""
 
 from collections.abc import Callable, Sequence
-from typing import ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
 from rich.text import Text
-from textual.app import ComposeResult
+from textual import getters
+from textual.app import App, ComposeResult
 from textual.binding import Binding
 from textual.containers import Container
 from textual.screen import Screen
@@ -20,6 +21,9 @@ T = TypeVar("T")
 
 
 class Browser(Screen[None], Generic[T], inherit_bindings=False):
+    if TYPE_CHECKING:
+        app = getters.app(App[None])
+
     AUTO_FOCUS = "Editor"
     BINDINGS = [
         Binding("escape", "back", priority=True),
@@ -41,6 +45,7 @@ class Browser(Screen[None], Generic[T], inherit_bindings=False):
         self.frame.border_title = self.TITLE
         self.frame.border_subtitle = legend(*self.KEYS, ("Esc", "back"))
         self._details = Sign(id="details")
+        self._searched = ""
         self._listed = False
         self._deleting: Callable[[T], None] | None = None
 
@@ -73,8 +78,10 @@ class Browser(Screen[None], Generic[T], inherit_bindings=False):
         self.call_after_refresh(self.redraw)
 
     def on_text_area_changed(self) -> None:
-        self.menu.index = 0
-        self.look_up()
+        """Also called before a key acts on the list, which in a burst comes ahead of this message."""
+        if self.search.text != self._searched:
+            self._searched, self.menu.index = self.search.text, 0
+            self.look_up()
 
     def list_items(self, items: Sequence[T]) -> None:
         self._listed, self._deleting = True, None
@@ -97,11 +104,13 @@ class Browser(Screen[None], Generic[T], inherit_bindings=False):
         self.redraw()
 
     def action_step(self, by: int) -> None:
+        self.on_text_area_changed()
         self._deleting = None
         self.menu.step(by)
         self.redraw()
 
     def action_choose(self) -> None:
+        self.on_text_area_changed()
         delete, self._deleting = self._deleting, None
         if (item := self.menu.chosen) is None:
             return

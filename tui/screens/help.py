@@ -21,7 +21,7 @@ _IN_THE_PROMPT = (("!COMMAND", "Propose a shell command"), ("@PATH", "Name a fil
 class HelpScreen(Screen[None], inherit_bindings=False):
     AUTO_FOCUS = "VerticalScroll"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (132, "-wide")]
-    BINDINGS = [Binding("escape,f1,q", "dismiss")]
+    BINDINGS = [Binding("escape,f1,q", "dismiss", priority=True)]
 
     def __init__(self, keymap: Keymap) -> None:
         super().__init__()

@@ -1,9 +1,11 @@
 """The main screen: four panes, role tabs, the face, the prompt and the status line."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from rich.text import Text
-from textual.app import ComposeResult
+from textual import getters
+from textual.app import App, ComposeResult
 from textual.containers import Container, Horizontal
 from textual.screen import Screen
 from textual.widget import Widget
@@ -33,6 +35,9 @@ _APP_COMMANDS = {f"/{slash.name}": slash.name for slash in SLASH_COMMANDS if sla
 
 
 class MainScreen(Screen[None], inherit_bindings=False):
+    if TYPE_CHECKING:
+        app = getters.app(App[None])
+
     AUTO_FOCUS = "Prompt"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (32, "-tall")]
@@ -95,7 +100,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
             case events.Completions():
                 self.completions.offer(event)
             case events.Clipboard():
-                copy(self.app, event.text)  # pyright: ignore[reportUnknownMemberType, reportUnknownArgumentType]
+                copy(self.app, event.text)
                 self.hint("Copied to the clipboard")
             case _:
                 pass
@@ -221,7 +226,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.prompt.placeholder = f" {bars.placeholder(state)}"
         if (caption := bars.caption(state)) != self._caption:
             self._caption = self.box.border_title = caption
-        colour = RED if state.microphone_state in ("recording", "listening") else role_colour(state.role)
+        colour = RED if state.microphone_open else role_colour(state.role)
         if colour != self._box_colour:
             self._box_colour = colour
             self.box.styles.border = ("round", colour)

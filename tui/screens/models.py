@@ -51,5 +51,6 @@ class ModelsScreen(Browser[ModelEntry]):
         self.dismiss()
 
     def action_choose_for_role(self) -> None:
+        self.on_text_area_changed()
         if item := self.menu.chosen:
             self.choose(item, self._state.role)

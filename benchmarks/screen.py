@@ -1,0 +1,185 @@
+"""The app in a pseudo-terminal: first frame, key to paint under load, bytes sent, a large diff, and memory.
+
+The first frame is that of the real command. The rest use the real app on a scripted engine, so that only the screen
+is measured. Run: python -m benchmarks.screen
+"""
+
+import contextlib
+import fcntl
+import itertools
+import os
+import pty
+import select
+import statistics
+import struct
+import subprocess
+import sys
+import tempfile
+import termios
+import threading
+import time
+from pathlib import Path
+
+import psutil
+
+SCRIPTED = [sys.executable, "-m", "benchmarks.screen", "--scripted"]
+BARE_TEXTUAL = """
+from textual.app import App
+from textual.widgets import TextArea
+class Bare(App):
+    def compose(self): yield TextArea("Transcript")
+Bare().run()
+"""
+PARAGRAPH = "The **quick** brown fox reads `notes.md`, 然后写下摘要。 " * 6 + "\n\n```python\nprint(1 + 2)\n```\n\n"
+
+
+class Terminal:
+    def __init__(self, command, home, cwd=None, **variables):
+        self.master, slave = pty.openpty()
+        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", 40, 140, 0, 0))
+        env = os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor", "SAYSO_HOME": home} | variables
+        self.started = time.perf_counter()
+        self.process = subprocess.Popen(command, stdin=slave, stdout=slave, stderr=slave, env=env, cwd=cwd)
+        os.close(slave)
+
+    def read(self, seconds, until=None):
+        seen, deadline = b"", time.perf_counter() + seconds
+        while (left := deadline - time.perf_counter()) > 0:
+            if select.select([self.master], [], [], left)[0]:
+                seen += os.read(self.master, 1 << 16)
+                if until and until.encode() in seen:
+                    return seen
+        if until:
+            raise TimeoutError(f"{until!r} never appeared; the end was {seen[-500:]!r}")
+        return seen
+
+    def time_to(self, keys, shown):
+        started = time.perf_counter()
+        os.write(self.master, keys.encode())
+        self.read(60, until=shown)
+        return time.perf_counter() - started
+
+    def close(self):
+        os.write(self.master, b"\x11")
+        # Reading fails once the app has gone.
+        with contextlib.suppress(OSError):
+            self.read(10)
+        self.process.kill()
+        self.process.wait()
+        os.close(self.master)
+
+
+def first_frame(command, home):
+    times = []
+    with tempfile.TemporaryDirectory() as workspace:
+        for _ in range(5):
+            with contextlib.closing(Terminal(command, home, workspace)) as terminal:
+                terminal.read(30, until="Transcript")
+                times.append(time.perf_counter() - terminal.started)
+    return f"{statistics.median(times):.2f} s"
+
+
+def key_to_paint(terminal, load):
+    terminal.time_to(f"{load}\r", "Working")
+    terminal.read(2)
+    times = []
+    for letter in "αβγδεζηθικλμνξοπρστυφχψωабвгдежзийклмноп":
+        times.append(terminal.time_to(letter, letter) * 1000)
+        terminal.read(0.07)
+    terminal.time_to("\x03\x03", "Stopped")
+    return f"{statistics.median(times):.0f} ms, 95th percentile {statistics.quantiles(times, n=20)[-1]:.0f} ms"
+
+
+def measure(home):
+    real = [str(Path(sys.executable).with_name("sayso"))]
+    yield "First frame of `sayso`", first_frame(real, home), "0.5 s"
+    yield "First frame of a bare Textual text box", first_frame([sys.executable, "-c", BARE_TEXTUAL], home), ""
+    with contextlib.closing(Terminal(SCRIPTED, home, SSH_CONNECTION="benchmark")) as terminal:
+        terminal.read(30, until="scripted")
+        terminal.read(1)
+        yield "Sent in 5 s idle, over SSH", f"{len(terminal.read(5))} bytes", "0"
+        terminal.time_to(" ", "listening")
+        yield "Sent while recording", f"{len(terminal.read(5)) / 5000:.1f} KB/s", "30 KB/s"
+        terminal.time_to("\x1b", "Stopped")
+        yield "Key to paint, reply at 200 words a second", key_to_paint(terminal, "reply"), "50 ms"
+        yield "Key to paint, output at 10 MB a second", key_to_paint(terminal, "output"), "50 ms"
+        for lines in (2_000, 100_000):
+            shown = terminal.time_to(f"diff {lines}\r", "more below") + terminal.time_to("\x1b[F", "the end")
+            yield f"Show a diff of {lines:,} lines, then its end", f"{shown * 1000:.0f} ms", ""
+            terminal.time_to("\x1b", "Stopped")
+        sizes = []
+        for count in (100, 500):
+            terminal.time_to(f"turns {count}\r", f"finished-{count}")
+            sizes.append(psutil.Process(terminal.process.pid).memory_info().rss / 1e6)
+        yield "Memory after 100 turns, and 500 more", f"{sizes[0]:.0f} MB, {sizes[1]:.0f} MB", "flat"
+
+
+def scripted():
+    os.environ["TEXTUAL_DISABLE_KITTY_KEY"] = "1"
+    from sayso.core import commands, events
+    from sayso.core.settings import Settings
+    from sayso.tui.app import SaysoApp
+
+    stop = threading.Event()
+
+    def paced(stream, seconds):
+        for event in stream:
+            if stop.wait(seconds):
+                return
+            app.receive(event)
+
+    def speech():
+        yield events.Microphone(state="recording", name="laptop (ssh)")
+        for tick in itertools.count():
+            yield events.Level(level=tick * 7 % 10 / 10, speech=True)
+            if tick % 10 == 0:
+                yield events.Heard(text="some more words " * (tick // 10), final=False)
+
+    def turn(number):
+        yield events.TurnStarted(text=f"request {number}", role="coder")
+        yield events.ToolOutput(id=str(number), text=f"a line of output from turn {number}\n" * 50)
+        yield events.Text(delta=f"{number} {PARAGRAPH}")
+        yield events.TurnEnded(status="done")
+
+    def answer(text):
+        app.receive(events.TurnStarted(text=text, role="coder"))
+        match text.split():
+            case ["reply"]:
+                paced((events.Text(delta=f"{word} ") for word in itertools.cycle(PARAGRAPH.split(" "))), 0.005)
+            case ["output"]:
+                chunks = (f"{number:9} {'x' * 40}\n" * 1000 for number in itertools.count())
+                paced((events.ToolOutput(id="flood", text=chunk) for chunk in chunks), 0.005)
+            case ["diff", lines]:
+                diff = "+value = compute(value, 1)\n" * int(lines) + "+the end"
+                about = {"step": "1", "tool": "write_file", "arguments": {}, "title": "Write", "confined": True}
+                app.receive(events.ApprovalRequested(id=lines, preview=diff, preview_kind="diff", **about))
+            case [_, count]:
+                paced((event for number in range(int(count)) for event in turn(number)), 0.01)
+                app.receive(events.Notice(message=f"finished-{count}"))
+
+    def send(command):
+        if isinstance(command, commands.Interrupt):
+            stop.set()
+            app.receive(events.Microphone(state="closed", name="laptop (ssh)"))
+            app.receive(events.TurnEnded(status="interrupted"))
+            return
+        stop.clear()
+        is_talk = isinstance(command, commands.StartRecording)
+        work = (lambda: paced(speech(), 0.05)) if is_talk else (lambda: answer(command.text))
+        threading.Thread(target=work, daemon=True).start()
+
+    app = SaysoApp(Settings(), send, lambda: None)
+    app.receive(events.Ready())
+    app.receive(events.ModelChanged(model="scripted"))
+    app.run()
+
+
+def main():
+    print("| The screen, at 140x40 | Measured | Target |\n|---|---|---|")
+    with tempfile.TemporaryDirectory() as home:
+        for row in measure(home):
+            print("| " + " | ".join(row) + " |", flush=True)
+
+
+if __name__ == "__main__":
+    scripted() if "--scripted" in sys.argv else main()
