@@ -25,10 +25,12 @@ from sayso.core.events import Heard, Woke
 from sayso.core.names import Names
 from sayso.core.settings import Settings
 from sayso.tools.index import scan
+from sayso.voice.activity import Detector
 from sayso.voice.ears import Ears
 from sayso.voice.files import read_audio
 from sayso.voice.handsfree import HandsFree
 from sayso.voice.recording import Hearing
+from sayso.voice.sound import FRAME
 from sayso.voice.stream import Stream
 from sayso.voice.transcriber import Transcriber
 from sayso.voice.vocabulary import Vocabulary
@@ -165,13 +167,19 @@ async def requests(limit, model):
     await session.ears.close()
 
 
+def without_silence(pcm):
+    """Long pauses would give the decoder time to catch up."""
+    speech = np.flatnonzero([frame.speech for frame in Detector().feed(pcm)])
+    return pcm[max(speech[0] - 2, 0) * 2 * FRAME : (speech[-1] + 2) * 2 * FRAME]
+
+
 async def dictation(sets, seconds, model):
     session, clips, pcm = Session(model), [], b""
     await session.ears.load()
     for clip in sets["en"]:
         if len(pcm) < len(silence(seconds)):
             clips.append(clip)
-            pcm += read_audio(clip["path"])
+            pcm += without_silence(read_audio(clip["path"]))
     text, _, wait = await session.say(pcm)
     errors = error_rate([{"text": " ".join(clip["text"] for clip in clips)}], [text], "en")
     row(f"Stop to text after {len(pcm) / len(silence(1)):.0f} s of speech", f"{wait:.2f} s, errors {errors:.3f}", "")

@@ -16,7 +16,7 @@ from .whisper import FULL_WINDOW_S, Decoded, Whisper
 _MAYBE_CHINESE = 0.3
 _SURELY_CHINESE = 0.99
 _LIKELY_CHINESE = 0.9
-_CLEAR_LEAD = 0.2
+_CLEAR_LEAD = 0.3
 # Silero's odds at their best: below the first it is noise, and below the second Whisper must be sure.
 _FAINT_VOICE = 0.65
 _CLEAR_VOICE = 0.92
@@ -66,7 +66,7 @@ def recognize(
     if _is_noise(decoded, voice):
         return Words()
     text = _tidy_chinese(decoded.text) if decoded.language == "zh" else decoded.text
-    return Words(text, decoded.language, decoded.confidence > _SURE and not decoded.looped)
+    return Words(text, decoded.language, _is_sure(decoded))
 
 
 class _Unwanted(Exception):
@@ -109,14 +109,14 @@ class _Attempt:
         share = odds["zh"] / (odds["zh"] + odds["en"])
         chinese = functools.cache(lambda: self._decode("zh"))
         likely = share >= (_MAYBE_CHINESE if self._expected.usual == "zh" else _LIKELY_CHINESE)
-        if (self._rough and share >= _SURELY_CHINESE) or (likely and _is_sound_chinese(chinese())):
+        if (self._rough and share >= _SURELY_CHINESE) or (likely and _is_chinese(chinese()) and _is_sure(chinese())):
             return chinese()
         english = self._decode("en")
         if share >= _SURELY_CHINESE:
             return english if english.confidence > chinese().confidence + _CLEAR_LEAD else chinese()
-        if self._rough or share < _MAYBE_CHINESE or english.confidence > _SURE:
+        if self._rough or share < _MAYBE_CHINESE or _is_sure(english):
             return english
-        better = _is_sound_chinese(chinese()) and chinese().confidence > english.confidence + _CLEAR_LEAD
+        better = _is_chinese(chinese()) and chinese().confidence > english.confidence + _CLEAR_LEAD
         return chinese() if better else english
 
     def _decode(self, language: str) -> Decoded:
@@ -142,16 +142,21 @@ def _style(language: str) -> str:
     return _CHINESE_STYLE if language == "zh" else ""
 
 
-def _is_sound_chinese(decoded: Decoded) -> bool:
+def _is_sure(decoded: Decoded) -> bool:
+    return decoded.confidence > _SURE and not decoded.looped
+
+
+def _is_chinese(decoded: Decoded) -> bool:
+    """Asked for Chinese, Whisper may write English all the same, or repeat its prompt."""
     echo = _CHINESE_STYLE[3:8] in decoded.text
-    return decoded.confidence > _SURE and not decoded.looped and not echo and bool(re.search(f"[{HAN}]", decoded.text))
+    return not decoded.looped and not echo and bool(re.search(f"[{HAN}]", decoded.text))
 
 
 def _is_noise(decoded: Decoded, voice: float) -> bool:
     if not re.search(r"\w", decoded.text):
         return True
     if voice < _CLEAR_VOICE:
-        return decoded.looped or decoded.no_speech > _NO_SPEECH or decoded.confidence < _SURE
+        return decoded.no_speech > _NO_SPEECH or not _is_sure(decoded)
     return decoded.confidence < _GIBBERISH and (decoded.no_speech > _NO_SPEECH or len(decoded.text) < _GRUNT)
 
 
