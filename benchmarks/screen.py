@@ -23,6 +23,7 @@ from pathlib import Path
 import psutil
 
 SCRIPTED = [sys.executable, "-m", "benchmarks.screen", "--scripted"]
+MODEL = os.environ.get("SAYSO_MODEL") or "hub:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 BARE_TEXTUAL = """
 from textual.app import App
 from textual.widgets import TextArea
@@ -73,7 +74,7 @@ def first_frame(command, home):
     times = []
     with tempfile.TemporaryDirectory() as workspace:
         for _ in range(5):
-            with contextlib.closing(Terminal(command, home, workspace)) as terminal:
+            with contextlib.closing(Terminal(command, home, workspace, SAYSO_MODEL=MODEL)) as terminal:
                 terminal.read(30, until="Transcript")
                 times.append(time.perf_counter() - terminal.started)
     return f"{statistics.median(times):.2f} s"

@@ -87,7 +87,7 @@ def _blocks(card: ApprovalRequested) -> list[Block]:
     reach = ("confined", GREEN) if card.confined else ("not confined", f"bold {AMBER}")
     notes = list(card.notes)
     if card.standing:
-        notes.append(f"“always” covers, until Sayso closes: {card.standing}")
+        notes.append(f"Until Sayso closes, “always” allows {card.standing}")
     return [
         Block(Text.assemble(words(card.title, "bold"), ("  ·  ", MUTED), reach)),
         *code_blocks(card.preview, _LANGUAGES[card.preview_kind], "$" if card.preview_kind == "command" else " "),

@@ -51,6 +51,7 @@ class Entries:
                 return
             case events.Heard(final=True):
                 self._names(event.resolved)
+                self._explained = True
             case events.TurnStarted():
                 self._request(event)
             case events.Recalled():
@@ -58,6 +59,11 @@ class Entries:
                     self._put(line(f"{day(memory.created)} · {memory.text}", MUTED), "↺")
             case events.Thinking():
                 self._think(event.delta)
+            # For clients that show no steps, a reply may only repeat the step's summary.
+            case events.Text() if isinstance(self._last, events.ToolFinished) and _same(
+                event.delta, self._last.summary
+            ):
+                return
             case events.Text():
                 self.reply.feed(event.delta)
                 self._explained = False
@@ -97,14 +103,15 @@ class Entries:
 
     def _end(self, status: events.TurnStatus) -> None:
         self.reply.close()
-        if (
-            status != "done"
-            and not self._explained
-            and not (status == "failed" and isinstance(self._last, events.Text))
-        ):
+        replied = status in ("failed", "denied") and isinstance(self._last, events.Text)
+        if status != "done" and not self._explained and not replied:
             self._put(words(_ENDINGS[status], MUTED), "·", gap=True)
         self._explained = False
 
     def _put(self, content: Text | Thought, mark: str, colour: str = MUTED, *, gap: bool = False) -> None:
         self.reply.close()
         self.blocks.append(Block(content, mark, colour, gap))
+
+
+def _same(reply: str, summary: str) -> bool:
+    return reply.strip().removesuffix(".") == summary.removesuffix(".")

@@ -96,7 +96,7 @@ def mood_of(state: State) -> str:
     if not state.ready:
         return "waking"
     ending = state.last_turn.status if state.last_turn else ""
-    return {"done": "pleased", "failed": "sorry", "timed_out": "sorry", "not_heard": "sorry"}.get(ending, "idle")
+    return {"done": "pleased", "failed": "sorry", "timed_out": "sorry"}.get(ending, "idle")
 
 
 def _drawn(pose: Pose, colour: str, crown_colour: str | None) -> Text:

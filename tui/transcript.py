@@ -83,8 +83,8 @@ class Transcript(Pane):
             self._entries.turns[:0] = entries.turns
             self.top = self.top and (self.top[0] + len(entries.blocks), self.top[1])
             return
-        # What was said before any turn, such as a fault in the settings, is about the app and stays.
-        if not self._entries.turns:
+        # What was said at start-up, such as a fault in the settings, is about the app and stays.
+        if not self._entries.turns and not self._state.last_turn:
             entries.blocks += self.blocks
         self._entries, self.blocks, self.top = entries, entries.blocks, None
 

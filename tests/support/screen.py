@@ -13,8 +13,8 @@ ROLES = ["assistant", "coder", "writer"]
 
 
 def card(id="c1", **changes):
-    fields = dict(step="s1", tool="run_command", arguments={}, title="Run a command", preview="ls", confined=True)
-    return events.ApprovalRequested(id=id, **{"preview_kind": "command", **fields, **changes})
+    fields = {"step": "s1", "tool": "run_command", "arguments": {}, "title": "Run a command", "confined": True}
+    return events.ApprovalRequested(id=id, **fields | {"preview": "ls", "preview_kind": "command"} | changes)
 
 
 def turn(request, reply="", role="assistant"):

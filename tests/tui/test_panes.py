@@ -160,3 +160,15 @@ async def test_a_tiny_terminal_does_not_crash_or_count_a_card_as_shown():
 
 def test_each_role_has_a_colour():
     assert len({role_colour(role) for role in ("assistant", "coder", "writer", "reviewer")}) == 4
+
+
+async def test_how_a_turn_ended_is_said_once():
+    async with running() as screen:
+        await screen.feed(
+            events.ToolFinished(id="1", status="done", summary="Created a.md"),
+            events.Text(delta="Created a.md."),
+            events.TurnEnded(status="done"),
+            events.Text(delta="That needs the coder role."),
+            events.TurnEnded(status="denied"),
+        )
+        assert screen.text.count("Created a.md") == 1 and "Denied" not in screen.text

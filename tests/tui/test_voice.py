@@ -50,7 +50,8 @@ async def test_with_no_microphone_space_is_answered_and_typing_works(monkeypatch
 
 async def test_unsure_words_wait_in_the_prompt_and_a_correction_is_reported():
     async with running() as screen:
-        await screen.feed(events.Heard(text="open mane", final=True, held=True))
+        await screen.feed(events.Heard(text="open mane", final=True, held=True), events.TurnEnded(status="not_heard"))
+        assert "Check the words" in screen.text and "catch" not in screen.text
         await screen.press("backspace", "backspace", *"in", "enter", *"next", "enter")
         assert screen.sent == [Submit(text="open main", heard="open mane"), Submit(text="next")]
 
