@@ -52,7 +52,7 @@ class Model:
 @pytest.mark.parametrize(
     ("reply", "context", "result"),
     [
-        ("Is it late?\n", 4096, "Is it late?"),
+        ('"Is it late?"\n', 4096, "Is it late?"),
         ("Yes, it is.", 4096, "uh is it late"),
         (None, 4096, "uh is it late"),
         ("Is it late?", 100, "uh is it late"),

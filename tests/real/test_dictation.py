@@ -125,5 +125,5 @@ async def test_a_window_gets_text_as_text_and_the_clipboard_keeps_its_lines(wind
 
 async def test_a_real_model_tidies_a_question_and_does_not_answer_it(real_model):
     async with Models(Settings(), print) as models:
-        tidied = await tidy("um what is uh the capital of france", models, await models.ready(real_model))
-    assert tidied == "What is the capital of France?"
+        tidied = await tidy("uh how many legs does a spider have", models, await models.ready(real_model))
+    assert tidied == "How many legs does a spider have?"

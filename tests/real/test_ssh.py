@@ -153,3 +153,12 @@ async def test_the_laptop_install_is_small_and_lends_its_microphone(server, devi
     assert subprocess.run([venv / "bin/sayso", "doctor"]).returncode == 2
     with VirtualSound() as sound, connected(server, sound, sayso=venv / "bin/sayso"):
         assert loud_seconds(await record(await devices.current(), sound, tone(0.3))) > 0.2
+
+
+async def test_a_microphone_that_goes_away_fails_the_recording_and_prints_nothing(devices, monkeypatch, capfd):
+    with VirtualSound() as sound:
+        monkeypatch.setenv("PULSE_SERVER", sound.env["PULSE_SERVER"])
+        with pytest.raises(SaysoError, match="stopped"):
+            async for _ in (await devices.current()).record():
+                sound.unplug()
+    assert capfd.readouterr() == ("", "")
