@@ -26,9 +26,9 @@ SCRIPTED = [sys.executable, "-m", "benchmarks.screen", "--scripted"]
 MODEL = os.environ.get("SAYSO_MODEL") or "hub:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 BARE_TEXTUAL = """
 from textual.app import App
-from textual.widgets import TextArea
+from textual.widgets import Static, TextArea
 class Bare(App):
-    def compose(self): yield TextArea("Transcript")
+    def compose(self): return [Static("Transcript"), TextArea()]
 Bare().run()
 """
 PARAGRAPH = "The **quick** brown fox reads `notes.md`, 然后写下摘要。 " * 6 + "\n\n```python\nprint(1 + 2)\n```\n\n"

@@ -48,10 +48,10 @@ class Approvals(Pane):
             "approve": "approve",
             "deny": "deny",
             "reason": "say why",
-            "edit": card.editable is not None and "edit",
-            "always": card.standing and "always",
-            "unconfined": card.can_unconfine and "unconfined",
-            "deadline": self.deadline_s and f"{self.deadline_s / 60:.3g} min",
+            "edit": "edit" if card.editable is not None else "",
+            "always": "always" if card.standing else "",
+            "unconfined": "unconfined" if card.can_unconfine else "",
+            "deadline": f"{self.deadline_s / 60:.4g} min" if self.deadline_s else "",
             "view": "full screen",
         }
         return {action: caption for action, caption in captions.items() if caption}

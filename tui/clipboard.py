@@ -9,7 +9,6 @@ from textual.app import App
 
 
 def copy(app: App[None], text: str) -> None:
-    text = text.encode(errors="replace").decode()
     app.copy_to_clipboard(text)
     if "TMUX" in os.environ:
         app.run_worker(partial(_through_tmux, text), thread=True)

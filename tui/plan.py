@@ -38,6 +38,7 @@ class PlanPane(Pane):
 def _block(step: events.Step) -> Block:
     mark, colour = STATUS_MARKS[step.status]
     named = [str(step.arguments[name]) for name in _SUBJECTS if step.arguments.get(name)]
+    named = ["this folder" if name == "." else name for name in named]
     subject = " → ".join(named) or next((value for value in step.arguments.values() if isinstance(value, str)), "")
     style = {"running": "bold", "waiting": "bold", "done": ""}.get(step.status, MUTED)
     heading = line(step.tool.replace("_", " ").capitalize(), style)

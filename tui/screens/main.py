@@ -13,6 +13,7 @@ from textual.widget import Widget
 from ...core import events
 from ...core.commands import Interrupt, Send, Submit, SwitchRole
 from ...core.slash import SLASH_COMMANDS
+from ...core.text import visible
 from .. import bars
 from ..approvals import Approvals
 from ..clipboard import copy
@@ -137,7 +138,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
             case "speak" | "send":
                 self.send(Submit(text=f"/{action}"))
             case "copy" if self.output.latest:
-                self.apply(events.Clipboard(text=self.output.latest))
+                self.apply(events.Clipboard(text=visible(self.output.latest)))
             case "copy":
                 self.hint("There is no output to copy")
             case _:
