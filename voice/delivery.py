@@ -2,7 +2,6 @@
 
 import asyncio
 import base64
-import contextlib
 import os
 import re
 import secrets
@@ -22,14 +21,10 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 async def deliver(text: str, target: str, emit: Emit) -> None:
     """From the app, to CLIPBOARD or a tmux pane."""
-    if target != CLIPBOARD:
+    if target == CLIPBOARD:
+        emit(Clipboard(text=_pasteable(text)))
+    else:
         await to_pane(text, target)
-        return
-    emit(Clipboard(text=_pasteable(text)))
-    if "TMUX" in os.environ:
-        # By default tmux ignores a program's OSC 52, but sends its own. The event may be enough, so this may fail.
-        with contextlib.suppress(SaysoError):
-            await _to_tmux_clipboard(_pasteable(text))
 
 
 async def find_pane(pane: str) -> str:
@@ -58,7 +53,8 @@ async def to_clipboard(text: str) -> None:
     if command := _desktop_copier():
         await _run(*command, text=text)
     elif "TMUX" in os.environ:
-        await _to_tmux_clipboard(text)
+        # By default tmux ignores a program's OSC 52, but sends its own.
+        await _run("tmux", "load-buffer", "-w", "-", text=text)
     else:
         try:
             with open("/dev/tty", "wb") as terminal:
@@ -116,10 +112,6 @@ def _desktop_copier() -> list[str] | None:
     if "DISPLAY" in os.environ:
         commands += [["xclip", "-selection", "clipboard"], ["xsel", "--clipboard", "--input"]]
     return next((command for command in commands if shutil.which(command[0])), None)
-
-
-async def _to_tmux_clipboard(text: str) -> None:
-    await _run("tmux", "load-buffer", "-w", "-", text=text)
 
 
 def _pasteable(text: str) -> str:

@@ -39,9 +39,9 @@ async def test_the_clipboard_keeps_lines_but_no_controls_or_final_line_break(des
     assert events == [Clipboard(text="one\n[201~two")]
 
 
-async def test_inside_tmux_the_clipboard_is_also_set_through_tmux(desktop):
+async def test_inside_tmux_the_clipboard_is_set_through_tmux(desktop):
     calls = desktop("tmux", TMUX="x")
-    await delivery.deliver("one", "clipboard", lambda _: None)
+    await delivery.to_clipboard("one")
     assert calls() == [["tmux", "load-buffer", "-w", "-", "one"]]
 
 
