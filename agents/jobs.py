@@ -46,15 +46,16 @@ class Jobs:
     def add(self, job: Job) -> None:
         self._jobs.append(job)
         self._show_queue()
-        if len(self._jobs) == 1:
+        if not self._worker or self._worker.done():
             self._worker = asyncio.create_task(self._work())
 
     def interrupt(self, *, everything: bool = False) -> None:
-        turns = [job for job in self._jobs if job.ended or everything]
+        """Stop the first turn that is not already stopping."""
+        turns = [job for job in self._jobs if (job.ended or everything) and not job.interrupted]
         for job in turns if everything else turns[:1]:
-            if job.task and not job.interrupted:
-                job.task.cancel()
             job.interrupted = True
+            if job.task:
+                job.task.cancel()
 
     async def drain(self) -> None:
         while self._worker and not self._worker.done():
@@ -65,8 +66,11 @@ class Jobs:
             job = self._jobs[0]
             status = await self._outcome(job)
             self._jobs.popleft()
-            if job.ended:
-                job.ended(status)
+            try:
+                if job.ended:
+                    job.ended(status)
+            except Exception as error:
+                self._emit(explained(error))
             self._show_queue()
         self._on_idle()
 

@@ -4,7 +4,6 @@ import difflib
 from collections.abc import Awaitable, Callable
 
 from ..core import events as e
-from ..core.commands import Listen
 from ..core.errors import SaysoError
 from ..core.slash import SLASH_COMMANDS
 from ..voice.delivery import deliver, find_pane
@@ -30,13 +29,13 @@ async def run_slash(controls: Controls, turn: Turn, name: str, argument: str) ->
         return await answer(turn)
     if any(command.name == name for command in SLASH_COMMANDS):
         raise SaysoError(f"/{name} works only in the full-screen app.", "Run `sayso`.")
-    nearest = difflib.get_close_matches(name, [*(command.name for command in SLASH_COMMANDS), *skills], 1, 0)[0]
-    raise SaysoError(f"There is no command /{name}.", f"Did you mean /{nearest}?")
+    nearest = difflib.get_close_matches(name[:64], [*(command.name for command in SLASH_COMMANDS), *skills], 1, 0)[0]
+    raise SaysoError(f"There is no command /{name[:64]}.", f"Did you mean /{nearest}?")
 
 
 def _number(argument: str) -> int:
     if not argument.isdecimal() or len(argument) > 6 or int(argument) < 1:
-        raise SaysoError(f"{argument} is not a number from 1 up.")
+        raise SaysoError(f"{argument[:40]} is not a number from 1 up.")
     return int(argument)
 
 
@@ -74,8 +73,9 @@ async def _think(_: Controls, turn: Turn, __: str) -> str:
 
 
 async def _listen(controls: Controls, turn: Turn, _: str) -> str:
+    _need_a_client(controls)
     on = not controls.listening
-    controls.send(Listen(on=on))
+    await controls.listen(on)
     return f"Listening for “{as_text(turn.session.settings.wake_word)}”." if on else "No longer listening."
 
 
@@ -84,12 +84,12 @@ async def _speak(controls: Controls, _: Turn, argument: str) -> str:
         raise SaysoError("Replies are spoken only in the full-screen app.", "Run `sayso`.")
     if argument == "install":
         await mouth.install()
-    await mouth.switch(argument == "install" or not mouth.on)
-    controls.show_modes()
+    await controls.speak(on=argument == "install" or not mouth.on)
     return f"Spoken replies are {'on' if mouth.on else 'off'}."
 
 
 async def _dictate(controls: Controls, _: Turn, pane: str) -> str:
+    _need_a_client(controls)
     controls.dictate = await find_pane(pane) if pane else None if controls.dictate else "clipboard"
     controls.show_modes()
     if not controls.dictate:
@@ -100,9 +100,16 @@ async def _dictate(controls: Controls, _: Turn, pane: str) -> str:
 async def _send(controls: Controls, turn: Turn, pane: str) -> str:
     if not (reply := turn.session.thread.last_reply):
         raise SaysoError("There is no reply to send yet.")
+    if not pane:
+        _need_a_client(controls)
     target = await find_pane(pane) if pane else controls.dictate or "clipboard"
     await deliver(reply, target, turn.emit)
     return f"Sent the last reply to {_place(target)}."
+
+
+def _need_a_client(controls: Controls) -> None:
+    if controls.senses == "text":
+        raise SaysoError("`sayso run` has no microphone or clipboard.", "Run `sayso`, or `sayso dictate`.")
 
 
 def _place(target: str) -> str:

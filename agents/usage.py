@@ -21,8 +21,7 @@ def check_budget(session: Session) -> None:
 
 
 def usage_report(session: Session) -> str:
-    turns = sorted(session.memory.conversations.usage(7), key=lambda turn: turn.when)
-    turns = [turn for turn in turns if not turn.text.startswith("/")]
+    turns = [turn for turn in session.memory.conversations.usage(7) if turn.model or not turn.text.startswith("/")]
     if not turns:
         return "No turns in the last seven days."
     days: dict[str, list[TurnUsage]] = defaultdict(list)

@@ -1,6 +1,7 @@
 """`sayso`: the full-screen app."""
 
 import os
+import signal
 import sys
 from typing import Annotated
 
@@ -38,6 +39,8 @@ def app(
         raise SaysoError("The app needs a terminal.", "In a script, use `sayso run` or `sayso bridge`.")
     # With the kitty protocol, long input-method text arrives as escape codes.
     os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
+    import asyncio
+
     from ..tui.app import SaysoApp
     from .engine_thread import EngineThread
     from .first_run import ensure_ready
@@ -46,7 +49,20 @@ def app(
     settings = options.settings_for(context, model=model, language=language, read_only=read_only, private=private)
     ensure_ready(settings)
     engine = EngineThread(settings, options.workspace(), resume=not new)
-    screen = SaysoApp(settings, engine.send, lambda: engine.start(screen.receive))
+
+    def hang_up() -> None:
+        # The terminal is gone, and drawing on it could wait for ever.
+        engine.stop()
+        leave(1)
+
+    def start() -> None:
+        loop = asyncio.get_running_loop()
+        loop.add_signal_handler(signal.SIGHUP, hang_up)
+        for stop in (signal.SIGTERM, signal.SIGINT):
+            loop.add_signal_handler(stop, lambda: screen.exit(return_code=1))
+        engine.start(screen.receive)
+
+    screen = SaysoApp(settings, engine.send, start)
     try:
         screen.run()
     finally:

@@ -2,11 +2,14 @@
 
 import asyncio
 import functools
+import json
 import os
+import select
 import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -24,7 +27,7 @@ async def serve(settings: Settings, root: Path) -> int:
     loop = asyncio.get_running_loop()
     inbox: asyncio.Queue[Command | e.Notice | None] = asyncio.Queue()
     pending: set[str] = set()
-    ended = False
+    all_read = asyncio.Event()
     # Whatever else prints, such as a user's tool, must not break the protocol.
     events = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
@@ -36,25 +39,35 @@ async def serve(settings: Settings, root: Path) -> int:
     def write(event: e.Event) -> None:
         if isinstance(event, e.ApprovalRequested):
             pending.add(event.id)
+            if all_read.is_set():
+                loop.call_soon(deny_pending)
         elif isinstance(event, e.ApprovalResolved):
             pending.discard(event.id)
-        if ended:
-            loop.call_soon(deny_pending)
-        with suppress(BrokenPipeError):
-            events.write(event.model_dump_json().encode() + b"\n")
+        with suppress(OSError):
+            events.write(_line(event))
             events.flush()
+
+    async def abandon() -> None:
+        await all_read.wait()
+        engine.abandon()
+
+    def attend() -> None:
+        _read(functools.partial(loop.call_soon_threadsafe, inbox.put_nowait))
+        if _nobody_reads(events.fileno()):
+            asyncio.run_coroutine_threadsafe(abandon(), loop)
 
     engine = Engine(settings, root, write, "audio")
     try:
         engine.start()
-        deliver = functools.partial(loop.call_soon_threadsafe, inbox.put_nowait)
-        threading.Thread(target=_read, args=[deliver], daemon=True).start()
+        threading.Thread(target=attend, daemon=True).start()
         while message := await inbox.get():
+            if isinstance(message, Decide):
+                pending.discard(message.id)
             if isinstance(message, e.Notice):
                 write(message)
             else:
                 await engine.handle(message)
-        ended = True
+        all_read.set()
         deny_pending()
         await engine.drain()
     finally:
@@ -62,8 +75,21 @@ async def serve(settings: Settings, root: Path) -> int:
     return 0
 
 
+def _line(event: e.Event) -> bytes:
+    """ASCII, so that no client splits it at U+2028. File names can hold lone surrogates, which pydantic refuses."""
+    return json.dumps(event.model_dump(), default=datetime.isoformat).encode() + b"\n"
+
+
+def _nobody_reads(descriptor: int) -> bool:
+    """Blocks until the client has closed its end too, after which finishing its turns serves no one."""
+    watch = select.poll()
+    watch.register(descriptor, 0)
+    return any(what & (select.POLLERR | select.POLLHUP) for _, what in watch.poll())
+
+
 def _read(deliver: Callable[[Command | e.Notice | None], object]) -> None:
-    with open(sys.stdin.fileno(), "rb", closefd=False) as lines:
+    # A terminal that has hung up gives an error in place of the end.
+    with suppress(OSError), open(0, "rb", closefd=False) as lines:
         while line := lines.readline(LONGEST_LINE + 1):
             if len(line) > LONGEST_LINE:
                 deliver(e.Notice(level="error", message=f"A line may hold {LONGEST_LINE:,} bytes. Send less at once."))
@@ -76,8 +102,10 @@ def _read(deliver: Callable[[Command | e.Notice | None], object]) -> None:
 
 def _parsed(line: bytes) -> Command | e.Notice:
     try:
-        return parse_command(line.removeprefix(b"\xef\xbb\xbf"))
+        return parse_command(line)
     except ValidationError as error:
         mistake = error.errors()[0]
-        place = "".join(f"{part}: " for part in mistake["loc"])
-        return e.Notice(level="error", message=f"That line is not a command. {place}{mistake['msg'][:400]}")
+        reason = "".join(f"{part}: " for part in mistake["loc"]) + mistake["msg"][-600:]
+    except (ValueError, RecursionError) as error:
+        reason = f"It must be one JSON object, in UTF-8: {error}"
+    return e.Notice(level="error", message=f"That line is not a command. {reason}.")

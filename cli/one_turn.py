@@ -47,12 +47,15 @@ async def one_turn(settings: Settings, root: Path, request: str | Path, role: st
 class _Output:
     def __init__(self) -> None:
         self._line_is_open = False
+        self._feeding = False
 
     def show(self, event: e.Event) -> None:
         match event:
             case e.Text(delta=text):
                 self._write(text if self._line_is_open else text.removeprefix("\n"))
-            case e.ToolOutput(text=text):
+            case e.Plan():
+                self._feeding = any(step.feeds and step.status in ("waiting", "running") for step in event.steps)
+            case e.ToolOutput(text=text) if not self._feeding:
                 self._write(text)
             case e.Heard(final=True) if event.text:
                 tell(f"Heard: {event.text}")

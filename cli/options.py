@@ -1,6 +1,5 @@
 """The flags that several commands share, and the settings that they lead to."""
 
-import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -35,10 +34,14 @@ def workspace() -> Path:
 
 
 def _start_logging(debug: bool) -> None:
+    import logging
+
     # Without a handler, Python would print libraries' warnings over the screen.
     logging.captureWarnings(True)
     logging.getLogger().addHandler(logging.NullHandler())
     if debug:
+        from logging.handlers import RotatingFileHandler
+
         from ..core import folders
         from ..core.secrets import mask
 
@@ -48,7 +51,7 @@ def _start_logging(debug: bool) -> None:
 
         path = folders.data() / "debug.log"
         path.touch(mode=0o600)
-        handler = logging.FileHandler(path, encoding="utf-8", errors="replace")
+        handler = RotatingFileHandler(path, maxBytes=5_000_000, backupCount=1, encoding="utf-8", errors="replace")
         handler.setFormatter(Masking("%(asctime)s %(name)s %(levelname)s %(message)s"))
         logging.getLogger("sayso").addHandler(handler)
         logging.getLogger("sayso").setLevel(logging.DEBUG)

@@ -24,12 +24,14 @@ def run(
     private: options.Private = False,
 ) -> None:
     """Do one request. Asks y/n on the terminal; with no terminal, it denies."""
-    if bool(text) == bool(audio):
+    request = " ".join(text or []).strip()
+    if bool(request) == bool(audio):
         raise typer.BadParameter("Give either the request's text or --audio FILE.")
     from .first_run import ensure_ready
     from .one_turn import one_turn
     from .running import run_and_exit
 
     settings = options.settings_for(context, model=model, language=language, read_only=read_only, private=private)
-    ensure_ready(settings)
-    run_and_exit(one_turn(settings, options.workspace(), audio or " ".join(text or []), role, resume=resume))
+    if not request.startswith(("!", "/")):
+        ensure_ready(settings)
+    run_and_exit(one_turn(settings, options.workspace(), audio or request, role, resume=resume))

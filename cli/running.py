@@ -15,10 +15,11 @@ def run_and_exit(work: Coroutine[Any, Any, int]) -> NoReturn:
     loop = asyncio.new_event_loop()
     task = loop.create_task(work)
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        loop.add_signal_handler(stop, task.cancel)
+        # A second signal must not cut the cleaning up short.
+        loop.add_signal_handler(stop, lambda: task.cancelling() or task.cancel())
     try:
         leave(loop.run_until_complete(task))
-    except asyncio.CancelledError:
+    except (asyncio.CancelledError, BrokenPipeError):
         leave(1)
 
 

@@ -16,5 +16,5 @@ def undo(context: typer.Context, count: Annotated[int, typer.Argument(ge=1, help
     from .one_turn import one_turn
     from .running import run_and_exit
 
-    settings = options.settings_for(context, read_only=False)
+    settings = options.settings_for(context, read_only=False, private=False)
     run_and_exit(one_turn(settings, options.workspace(), f"/undo {count}", None, resume=True))

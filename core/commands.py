@@ -1,7 +1,8 @@
 """What a client can ask of the engine. docs/bridge.md describes the JSON form."""
 
+import json
 from collections.abc import Callable
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, StrictBool
 
@@ -13,10 +14,13 @@ class Command(Message):
 
 
 Send = Callable[[Command], None]
+# What the database can hold.
+Number = Annotated[int, Field(ge=0, lt=2**63)]
 
 
 def parse_command(line: str | bytes) -> Command:
-    return tagged_union(Command).validate_json(line)
+    # Pydantic's own parser refuses the lone surrogates that JavaScript leaves when it cuts a string.
+    return tagged_union(Command).validate_python(json.loads(line))
 
 
 class Submit(Command):
@@ -58,7 +62,7 @@ class NewConversation(Command):
 
 class ResumeConversation(Command):
     type: Literal["resume_conversation"] = "resume_conversation"
-    id: int
+    id: Number
 
 
 class Complete(Command):
@@ -121,13 +125,13 @@ class ListMemories(MemoryCommand):
 
 class EditMemory(MemoryCommand):
     type: Literal["edit_memory"] = "edit_memory"
-    id: int
+    id: Number
     text: str
 
 
 class ForgetMemory(MemoryCommand):
     type: Literal["forget_memory"] = "forget_memory"
-    id: int
+    id: Number
 
 
 class ListConversations(MemoryCommand):
@@ -137,16 +141,16 @@ class ListConversations(MemoryCommand):
 
 class ExportConversation(MemoryCommand):
     type: Literal["export_conversation"] = "export_conversation"
-    id: int
+    id: Number
 
 
 class DeleteConversation(MemoryCommand):
     type: Literal["delete_conversation"] = "delete_conversation"
-    id: int
+    id: Number
 
 
 class LoadEarlier(MemoryCommand):
     """Ask for the turns of the open conversation that come before turn number `before`."""
 
     type: Literal["load_earlier"] = "load_earlier"
-    before: int
+    before: Number

@@ -158,6 +158,8 @@ class Step(Message):
     tool: str
     arguments: dict[str, Any]
     status: StepStatus
+    # Its result is only for a later step.
+    feeds: bool = False
 
 
 class Plan(Event):

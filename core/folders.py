@@ -42,7 +42,9 @@ def _home() -> Path | None:
 def _private(folder: Path) -> Path:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if folder.stat().st_mode & 0o077:
+        if (mode := folder.stat().st_mode) & stat.S_ISVTX:
+            raise SaysoError(f"{folder} is shared with other users.", "Set SAYSO_HOME to a folder of yours.")
+        if mode & 0o077:
             folder.chmod(0o700)
     except OSError as error:
         raise SaysoError(f"Cannot use {folder}: {error.strerror}.", "Set SAYSO_HOME to a folder of yours.") from error

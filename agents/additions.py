@@ -1,0 +1,24 @@
+"""The user's own tools and skills, less those whose names Sayso already uses."""
+
+from collections.abc import Collection
+from typing import Any
+
+from ..core.events import Notice
+from ..core.slash import SLASH_COMMANDS
+from ..tools.extensions.load import load_extensions
+from .performing import _ABILITIES  # pyright: ignore[reportPrivateUsage]
+from .session import Session
+
+
+async def add_extensions(session: Session) -> None:
+    extensions = session.extensions = await load_extensions(session.settings, session.emit)
+
+    def leave_out(kind: str, added: dict[str, Any], taken: Collection[str]) -> None:
+        for name in sorted(added.keys() & taken):
+            del added[name]
+            message = f"The {kind} {name} was left out. Sayso already uses that name."
+            session.emit(Notice(level="warning", message=message))
+
+    leave_out("tool", extensions.tools, _ABILITIES)
+    leave_out("skill", extensions.skills, [command.name for command in SLASH_COMMANDS])
+    session.tools.update(extensions.tools)
