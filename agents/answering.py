@@ -16,6 +16,7 @@ from .thread import Question
 from .turn import Turn, Unfinished
 from .understanding.finder import Finder
 from .understanding.intent import Intent
+from .understanding.reader import is_only_a_name
 
 _SURE = 0.8
 _MOST_ROUNDS = 8
@@ -63,6 +64,7 @@ async def _intents(turn: Turn, finder: Finder) -> list[Intent]:
         return intents
     first = intents[0]
     is_new_request = first.confidence > _SURE and first.action not in ("chat", "read", question.intent.action)
+    is_new_request = is_new_request and not is_only_a_name(first)
     if question.slot != "file":
         is_new_request = (is_new_request and bool(first.slots)) or bool(re.search("never ?mind|算了", turn.text, re.I))
     if not is_new_request and (value := await answer_to(question, turn.text, finder)):

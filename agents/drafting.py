@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from .abilities.commands import known_command, similar_requests
 from .abilities.passages import names_a_part
+from .abilities.remembering import fact_in
 from .locating import Locator
 from .naming import code_language, code_suffix, free_name, sensible_name
 from .phrases import as_code
@@ -48,7 +49,7 @@ class Drafter:
         self._add("recall", intent)
 
     async def _remember(self, intent: Intent) -> None:
-        self._add("remember", intent, text=intent.slots.get("text", intent.text))
+        self._add("remember", intent, text=fact_in(intent.text, intent.slots.get("text", "")))
 
     async def _forget(self, intent: Intent) -> None:
         self._add("forget", intent, about=intent.slots.get("text", ""))
@@ -85,6 +86,8 @@ class Drafter:
     async def _ask(self, intent: Intent) -> None:
         if not await self._material(intent) and not self._has_result():
             readme = self._files.finder.by_words("readme")[:1]
+            if await self._turn.session.memory.recall(intent.text, asked=False, limit=1):
+                return await self._recall(intent)
             if not readme:
                 return await self._chat(intent)
             self._add("read_file", intent, path=readme[0]).feeds = True
@@ -269,7 +272,8 @@ class Drafter:
     _copy = _move
 
     async def _delete(self, intent: Intent) -> None:
-        self._add("delete_file", intent, path=await self._files.file(intent))
+        for path in self._files.finder.listed(intent.text) or [await self._files.file(intent)]:
+            self._add("delete_file", intent, path=path)
 
     async def _mkdir(self, intent: Intent) -> None:
         if not (path := self._files.destination(intent)):
@@ -284,10 +288,10 @@ class Drafter:
 
     async def _run(self, intent: Intent) -> None:
         focus = self._turn.focus
-        if not self._steps and focus.code and focus.code in focus.text and not focus.source:
-            if is_pronoun(intent.slots.get("file", "")):
-                self._add("run_snippet", intent, code=focus.code)
-                return
+        is_unsaved = not self._steps and focus.code and focus.code in focus.text and not focus.source
+        if is_unsaved and is_pronoun(intent.slots.get("file", "")):
+            self._add("run_snippet", intent, code=focus.code)
+            return
         path = await self._files.file(intent)
         if not (command := command_to_run(self._turn.session.root, path)):
             raise Stop(self._turn.phrase("cannot_run", name=as_code(path)))
@@ -316,10 +320,13 @@ class Drafter:
         self._add("run_command", intent, command=command).mend = True
 
     async def _shell(self, intent: Intent) -> None:
-        if "file" in intent.slots:
-            named = self._files.finder.exact(intent.slots["file"]) or not written_name(intent.slots["file"])
-            path = await self._files.folder(intent) if named and _is_folder(intent) else None
-            intent.slots["path"] = argument(path or await self._files.file(intent))
+        finder, phrase = self._files.finder, intent.slots.get("file", "")
+        if re.search(r"folder|directory|project|文件夹|目录|项目", phrase):
+            intent.slots["path"] = argument(await self._files.folder(intent))
+        elif "command" not in intent.slots:
+            found = ([finder.current] if is_pronoun(phrase) else await finder.find(phrase)) if phrase else []
+            if found := [*filter(None, found)] or finder.mentioned(intent.text):
+                intent.slots["path"] = argument(found[0] if len(found) == 1 else await self._files.file(intent))
         step = self._add("run_command", intent)
         if command := known_command(intent):
             step.arguments["command"] = command
@@ -328,7 +335,3 @@ class Drafter:
 
     async def _snippet(self, intent: Intent) -> None:
         self._add("run_snippet", intent).mend = True
-
-
-def _is_folder(intent: Intent) -> bool:
-    return bool(re.search(r"folder|directory|project|文件夹|目录|项目", intent.slots["file"]))

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Sequence
 
-from .naming import spelled
 from .phrases import as_code, as_text
 from .thread import Question
 from .turn import Turn
@@ -37,7 +36,7 @@ class Locator:
 
     async def named(self, intent: Intent) -> str | None:
         """The file that the intent names. None if it names none, or only says "it"."""
-        phrase = spelled(intent.slots.get("file", ""))
+        phrase = _bare(intent.slots.get("file", ""))
         if is_pronoun(phrase):
             rest = intent.text.partition("\n")[0]
             for slot in ("to", "text", "new", "old"):
@@ -60,7 +59,7 @@ class Locator:
         raise Question(self._turn.phrase("which_file"), intent, "file")
 
     async def folder(self, intent: Intent) -> str:
-        phrase = spelled(intent.slots.get("file", ""))
+        phrase = _bare(intent.slots.get("file", ""))
         if is_pronoun(phrase):
             return self.finder.current if phrase and self.is_folder(self.finder.current or "\0") else "."
         found = self._among_planned(phrase) or self.finder.exact(phrase) or self.finder.by_words(phrase, folders=True)
@@ -72,7 +71,7 @@ class Locator:
 
     def destination(self, intent: Intent) -> str | None:
         """A new name, or a folder that is there."""
-        name = spelled(intent.slots.get("to", ""))
+        name = _bare(intent.slots.get("to", ""))
         if not name:
             return None
         if (is_pronoun(name) and not name.isalpha()) or name.lower() in ("it", "there", "里面"):
@@ -110,9 +109,13 @@ async def answer_to(question: Question, text: str, finder: Finder) -> str | None
     choices = question.choices
     if len(choices) == 1 and _YES.match(text):
         return choices[0]
-    found = finder.exact(spelled(text)) or finder.by_words(text, among=choices)
+    found = finder.exact(_bare(text)) or finder.by_words(text, among=choices)
     if len(found) != 1 and choices:
         by_order = zip([*_ORDINALS[: len(choices)], "last|latter|后"], [*choices[:6], choices[-1]], strict=True)
         found = [path for words, path in by_order if re.search(words, text, re.IGNORECASE)][:1]
         found = found or await finder.by_meaning(text, among=choices)
     return found[0] if len(found) == 1 else None
+
+
+def _bare(name: str) -> str:
+    return name.strip(" \"'“”‘’`").removeprefix("@")

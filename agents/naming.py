@@ -46,10 +46,3 @@ def free_name(path: str, is_taken: Callable[[str], bool]) -> str:
     while is_taken(path):
         path, number = str(name.with_stem(f"{name.stem}_{number}")), number + 1
     return path
-
-
-def spelled(name: str) -> str:
-    """A new name as it is written: "notes slash plan dot md" is notes/plan.md."""
-    for word, sign in (("dot", "."), ("slash", "/"), ("underscore", "_"), ("dash", "-")):
-        name = re.sub(rf" {word} ", sign, name, flags=re.IGNORECASE)
-    return re.sub(r"\s*点\s*(?=[a-z]{1,4}$)", ".", name).strip(" \"'“”‘’`").removeprefix("@")

@@ -13,6 +13,8 @@ def phrase(key: str, chinese: bool, **values: object) -> str:
 
 
 def done_phrase(tool: str, arguments: dict[str, Any], summary: str, chinese: bool) -> str:
+    if tool == "run_command":
+        return phrase("ran", chinese, command=as_code(" ".join(arguments["command"].split())[:200]))
     if chinese and tool in _PHRASES["done"]:
         return _PHRASES["done"][tool].format(**{name: as_code(str(value)) for name, value in arguments.items()})
     return as_text(summary.rstrip(".")) + "."

@@ -28,6 +28,8 @@ class Focus:
     # Whether `text` came from a tool, and so is not among the exchanges.
     from_tool: bool = False
     code: str = ""
+    # What the user last asked to have remembered.
+    fact: e.MemoryEntry | None = None
     # The command that last failed.
     failed_command: str = ""
 

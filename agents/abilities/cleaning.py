@@ -9,7 +9,8 @@ import warnings
 _FENCED = re.compile(r"^ *```[^\n`]*\n(.*?)(?:^ *```|\Z)", re.DOTALL | re.MULTILINE)
 _PREAMBLE = re.compile(
     r"\A(?:(?:sure|certainly|of course|okay|好的|当然)[^\n]{0,20}?[,.!，。！]\s*)?"
-    r"(?:(?:here(?:['’]s| is| are)|below is|以下是|下面是|这是)[^\n]{0,120}?[:：]\s*|(?:summary|translation|摘要|总结)[:：]\s*)",
+    r"(?:(?:here(?:['’]s| is| are)|below is|以下是|下面是|这是)[^\n]{0,120}?[:：]\s*"
+    r"|(?:summary|translation|摘要|总结)[:：]\s*)",
     re.IGNORECASE,
 )
 _SIGN_OFF = re.compile(r"\n\n(?:let me know|I hope (?:this|that)|feel free|would you like|希望[这以对])[^\n]*\Z", re.I)
@@ -26,6 +27,12 @@ def prose_in(answer: str) -> str:
     if text.startswith("```") and text.endswith("```") and text.count("```") == 2:
         return code_in(text)
     return re.sub(r'\A["“]([^"“”]*)["”]\Z', r"\1", text) + "\n"
+
+
+def is_looping(text: str) -> bool:
+    """Small models can repeat themselves until their tokens run out."""
+    tail = text[-60:] if text[-24:].isascii() else text[-20:]
+    return len(text) > 70 and text.count(tail) >= (3 if len(set(tail)) > 5 else 6)
 
 
 def parse_error(text: str, language: str) -> str | None:

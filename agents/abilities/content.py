@@ -8,10 +8,19 @@ from ..naming import code_language, code_suffix
 from ..phrases import as_text
 from ..steps import Step, Stop
 from ..turn import Turn
-from .cleaning import code_in, parse_error, prose_in
+from .cleaning import code_in, is_looping, parse_error, prose_in
 from .passages import named_part
 
-_MOST_CODE_TOKENS = 2000
+_PRINTS = re.compile(
+    r"(?:\b(?:print|output|say)(?:s|ing)? (?:out )?|(?:输出|打印|显示)出?(?:一[句行])?[:：]?\s*)"
+    r"(?P<words>[^\n,，。]{1,40}?)[.。]?\Z"
+)
+_COMPUTED = re.compile(
+    r"\b(?:the|an?|all|each|every|its?|their|them|my|how|what|whether|if|of|from|to|times|twice|today's|current|random|"
+    r"numbers?|first|squares?|primes?|plus|when|for|with)\b|[的到和至乘加表数次遍个]|\d\D+\d|结果|当前|今天|所有|随机|时间|日期",
+    re.IGNORECASE,
+)
+_HAS_LOGIC = re.compile(r"function|\b(?:and|then|if|when|loop)\b|函数|并|然后|如果|循环", re.IGNORECASE)
 
 
 async def fill(turn: Turn, step: Step) -> None:
@@ -35,6 +44,11 @@ async def fill(turn: Turn, step: Step) -> None:
 
 
 def _task(step: Step, language: str) -> str:
+    printed = _PRINTS.search(step.brief)
+    if printed and not _COMPUTED.search(printed["words"]) and not _HAS_LOGIC.search(step.brief[: printed.start()]):
+        # Without quotation marks, a small model translates the words or takes them for a specification.
+        words = printed["words"].strip("\"'“”‘’ ")
+        return f'Give only {language} code that prints "{words}"'
     return f"{step.brief}\nGive only the {language} code."
 
 
@@ -56,15 +70,18 @@ async def write_code(turn: Turn, step: Step, instruction: str, language: str) ->
     return code
 
 
-async def fenced(turn: Turn, step: Step, instruction: str, language: str, most: int = _MOST_CODE_TOKENS) -> str:
+async def fenced(turn: Turn, step: Step, instruction: str, language: str, most: int = 0) -> str:
     """One block of code. Its fence is opened for the model, and the model is stopped where it closes."""
     path, text = str(step.arguments.get("path", "")), ""
-    async with aclosing(turn.generate(instruction, most, opening=f"```{language}\n")) as pieces:
+    most = most or (3000 if (await turn.model()).capable else 900)
+    async with aclosing(turn.generate(instruction, most, opening=f"```{language}\n", exact=True)) as pieces:
         async for piece in pieces:
             text += piece
             # A fence that names no language closes the block, unless the server ignored the opening.
             if re.search(r"\S.*```\s*\Z", text, re.DOTALL) and _is_closed(text):
                 return code_in(text)
+            if is_looping(text) and text[-60:] not in instruction:
+                raise Stop(turn.phrase("content_cut_off"))
             turn.emit(e.Drafting(step=step.id, path=path, delta=piece))
     if turn.cut_off:
         raise Stop(turn.phrase("content_cut_off"))

@@ -25,6 +25,9 @@ _NEW_DEFINITION = re.compile(
 )
 
 
+_TOP_LEVEL = re.compile(r"^(?:(?:def|class|function|const) (\w+)|(\w+) *=).*", re.MULTILINE)
+
+
 async def fill(turn: Turn, step: Step) -> None:
     if "old" not in step.arguments:
         before, after = await _edited(turn, step)
@@ -62,13 +65,17 @@ async def _by_model(turn: Turn, step: Step, text: str, request: str) -> str:
     language = code_language(path)
     whole = 1500 if (await turn.model()).capable else 250
     if language and _NEW_DEFINITION.search(request.partition("\n")[0]):
-        shown = f"```{language}\n{text}```\n" if tokens_in(text[: whole * 8]) < whole else ""
+        used = "\n".join(m[0] for m in _TOP_LEVEL.finditer(text) if re.search(rf"\b{m[1] or m[2]}\b(?!\.)", request))
+        known = text if (await turn.model()).capable and len(text) < whole * 3 else used
+        shown = f"```{language}\n{known.rstrip()}\n```\n" if known else ""
         code = await content.fenced(turn, step, f"{shown}{request}\nGive only the new code.", language)
         return _with_definition(text, code, language)
     start, end = await _region(turn, text, request, language, min(whole, await turn.room() // 3))
     region = text[start:end]
     plain = textwrap.dedent(region)
-    instruction = f"```{language}\n{plain.rstrip()}\n```\n{request}\nGive the text above again with only that change."
+    instruction = (
+        f"```{language}\n{plain.rstrip()}\n```\n{request}\nGive the corrected {'code' if language else 'text'}."
+    )
     written = await content.fenced(turn, step, instruction, language, tokens_in(region) * 2 + 300)
     indent = region[: len(region) - len(region.lstrip(" \t"))] if plain != region else ""
     return text[:start] + _merged(region, textwrap.indent(written, indent)) + text[end:]

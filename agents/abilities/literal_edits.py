@@ -22,10 +22,11 @@ def literal_edit(text: str, request: str, slots: dict[str, str]) -> str | None:
     """The text after the edit, or None if the request does not settle it."""
     start, end = span_of_part(text, request) or (0, len(text))
     part, old, new, key = text[start:end], slots.get("old", ""), slots.get("new", ""), slots.get("key", "")
+    old = _widened(old, request, part, new)
     if new:
         edited = (
             (key and _set(part, key, new, old))
-            or (old and _replace(part, old, new))
+            or (old and not _is_key(part, old, new) and _replace(part, old, new))
             or _set(part, key or old or request.replace(new, " "), new, "")
         )
     else:
@@ -37,6 +38,22 @@ def literal_edit(text: str, request: str, slots: dict[str, str]) -> str | None:
     )
 
 
+def _widened(old: str, request: str, text: str, new: str) -> str:
+    """Chinese has no spaces to show where the words end, so they go as far as the file agrees with the request."""
+    if not old or old.isascii():
+        return old
+    start = request.find(old)
+    end = start + len(old)
+    while (
+        end < len(request)
+        and request[end].isalnum()
+        and request[start : end + 1] in text
+        and len(old) < len(new) > end - start
+    ):
+        end += 1
+    return request[start:end]
+
+
 def _occurrences(text: str, words: str) -> re.Pattern[str] | None:
     """Whole words as they were said; failing that, in any case, and joined as identifiers are."""
     words = words.strip("\"'“”‘’`")
@@ -46,6 +63,11 @@ def _occurrences(text: str, words: str) -> re.Pattern[str] | None:
         if words and pattern.search(text):
             return pattern
     return None
+
+
+def _is_key(text: str, old: str, new: str) -> bool:
+    """In "change the port to 80", it is the port's value that changes."""
+    return new[:1].isdigit() and any(_spoken(m["key"]) == _spoken(old) != [] for m in _SETTING.finditer(text))
 
 
 def _replace(text: str, old: str, new: str) -> str | None:

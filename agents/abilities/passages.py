@@ -19,7 +19,8 @@ _PARTS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"(?P<end>\bfirst|\btop|\blast|\bfinal|前|开头|最后)\s*(?P<count>{_NUMBER})?\s*{_UNIT}",
-        rf"(?:\b|第\s*)(?P<number>{'|'.join(_ORDINALS)}|\d+(?=st|nd|rd|th)|(?<=第)(?:{_NUMBER})|(?<=第 )\d+)\w{{0,2}}?\s*{_UNIT}",
+        rf"\b(?P<number>{'|'.join(_ORDINALS)}|\d+(?=st|nd|rd|th))\w{{0,2}} {_UNIT}",
+        rf"第\s*(?P<number>{_NUMBER})\s*{_UNIT}",
         rf"\b{_UNIT} (?:number )?(?P<number>\d+|{'|'.join(_COUNTS)})\b",
     )
 ]

@@ -4,6 +4,7 @@ import asyncio
 import re
 
 from ...core import events as e
+from ...core.text import is_chinese
 from ..budget import parts_of, tokens_in
 from ..steps import Step, Stop
 from ..turn import Turn
@@ -13,9 +14,16 @@ from .talking import speak
 
 MOST_PARTS = 150
 _LONG = re.compile(
-    r"\b(?:long|detailed|in-depth|full-length|sections?|chapters?|\d{4} words|\d,\d{3} words)\b|长[篇文]|详细|章节|[千万]字",
-    re.I,
+    r"\b(?:long|detailed|in-depth|full-length|sections?|chapters?|\d,?\d{3} words)\b|长[篇文]|详细|章节|[千万]字", re.I
 )
+_SAVING = (
+    r"(?:,? (?:and |then )*(?:save|put|keep|store|write)\w* (?:it|that|them|the \w+))? (?:in|into|to|as|called|named)"
+    r"|[，,]?\s*(?:保?存|写|放)[到进入为成在]|^在"
+)
+_LANGUAGES = {
+    "English": "英[文语]", "Chinese": "中文|汉语|Mandarin", "Japanese": "日[文语]", "Korean": "韩[文语]",
+    "French": "法[文语]", "German": "德[文语]", "Spanish": "西班牙[文语]", "Russian": "俄[文语]",
+}  # fmt: skip
 
 
 async def transform(turn: Turn, step: Step) -> None:
@@ -26,14 +34,15 @@ async def transform(turn: Turn, step: Step) -> None:
     limit = await turn.room() * 2 // 3 if condenses else await turn.room() // 4
     if not (await turn.model()).capable:
         limit = min(limit, 2000 if condenses else 500)
-    instruction = _instruction(turn, step)
     if condenses:
         while len(parts := await _parts(turn, text, limit)) > 1:
             text = await _notes(turn, parts)
-        result = prose_in(await speak(turn, f"{text}\n\n{instruction}", 400))
+        opening = "总结：" if turn.chinese and step.tool == "summarize" else ""
+        result = prose_in(await speak(turn, _instruction(turn, step, text), 400, opening=opening))
     else:
-        parts = await _parts(turn, text, limit)
-        done = [prose_in(await speak(turn, f"{p.strip()}\n\n{instruction}", tokens_in(p) * 3 + 60)) for p in parts]
+        done: list[str] = []
+        for part in await _parts(turn, text, limit):
+            done.append(prose_in(await speak(turn, _instruction(turn, step, part), tokens_in(part) * 4 + 60)))
         result = "\n".join(done)
     _keep(turn, step, result)
 
@@ -48,22 +57,23 @@ def _order(step: Step) -> str:
     """The request without the text that it quotes, and without where to save it, which would end up in the text."""
     order = step.brief.replace(step.arguments.get("text") or "\0", "")
     if name := step.slots.get("to"):
-        saving = r"(?:,? (?:and |then )*(?:save|put|keep|store|write)\w* (?:it|that|them|the \w+))? (?:in|into|to|as|called|named)"
-        order = re.sub(
-            rf"(?:{saving}|[，,]?\s*(?:保?存|写|放)[到进入为成在]|^在)?\s*{re.escape(name)}(?:\s*[里中])?", "", order
-        )
+        order = re.sub(rf"(?:{_SAVING})?\s*{re.escape(name)}(?:\s*[里中])?", "", order)
     return order.strip()
 
 
-def _instruction(turn: Turn, step: Step) -> str:
-    order = _order(step)
-    if name := step.slots.get("file"):
-        order = order.replace(name, "上面的内容" if turn.chinese else "the text above")
-    if step.tool == "summarize":
-        return f"{order}\nGive only the summary, in a few sentences."
-    if step.tool == "explain":
-        return f"{order}\nExplain it briefly."
-    return f"{order}\nGive only the new text."
+def _instruction(turn: Turn, step: Step, text: str) -> str:
+    order = _order(step).replace(step.slots.get("file", "\0"), turn.phrase("the_text"))
+    if step.tool != "translate":
+        return f"{text.strip()}\n\n{order}\n{turn.phrase(f'ask_{step.tool}')}"
+    named = [(m.start(), name) for name, more in _LANGUAGES.items() for m in re.finditer(f"{name}|{more}", order, re.I)]
+    other = re.search(r"\b(?:in|into|to) ([A-Z][a-z]+)", order)
+    language = max(named)[1] if named else other[1] if other else "English" if is_chinese(text) else "Chinese"
+    lead = (
+        "把下面的文字翻译成中文："
+        if language == "Chinese"
+        else f"Translate into {language}. Give only the translation:"
+    )
+    return f"{lead}\n\n{text.strip()}"
 
 
 async def _parts(turn: Turn, text: str, limit: int) -> list[str]:
@@ -92,7 +102,7 @@ async def compose(turn: Turn, step: Step) -> None:
     if _LONG.search(order):
         _keep(turn, step, await _by_sections(turn, order))
     else:
-        _keep(turn, step, prose_in(await speak(turn, f"{order}\nGive only the text itself.", 900)))
+        _keep(turn, step, prose_in(await speak(turn, f"{order}\n{turn.phrase('ask_compose')}", 900)))
 
 
 async def _by_sections(turn: Turn, order: str) -> str:

@@ -6,26 +6,50 @@ from datetime import datetime
 from ...core import events as e
 from ..phrases import as_text
 from ..steps import Step
-from ..thread import Thread
+from ..thread import Focus, Thread
 from ..turn import Turn
 from .talking import reply, speak
 
 _TO_DO = re.compile(r"remind|to-? ?do|don't let me forget|\bI (?:need|have) to\b|提醒|待办|别忘", re.IGNORECASE)
 _RULE = re.compile(
-    r"\b(?:always|never|from now on|prefer|in future)\b|^(?:please )?(?:don't|do not|use|keep your|answer|reply)\b(?! (?:let me )?forget)"
-    r"|以后|今后|总是|永远|一律|从现在",
+    r"\b(?:always|never|from now on|prefer|in future)\b|以后|今后|总是|永远|一律|从现在"
+    r"|^(?:please )?(?:don't|do not|use|keep your|answer|reply)\b(?! (?:let me )?forget)",
     re.IGNORECASE,
 )
+_CUE = re.compile(
+    r"^(?:please |请)?(?:remember|note|keep in mind|记住|记一下|记下)(?: that|[:：,，])?\s*", re.IGNORECASE
+)
+_AMENDS = re.compile(r"scratch that|actually|correction|\bno\b|sorry|不对|错了", re.IGNORECASE)
+_ABOUT_IT = re.compile(r"\b(?:it|make that)\b|^\W*(?:不对|错了)\W*(?:是|改)", re.IGNORECASE)
 _PERSONA_QUESTIONS = {
     "user": r"call me|my name|who am I|叫我|称呼我|我叫什么|我的名字",
     "name": r"your name|you called|你叫|你的名字",
 }
 
 
+def fact_in(request: str, marked: str) -> str:
+    """What to keep of a request. A fragment is worse than a few words too many."""
+    whole = _CUE.sub("", request.strip())
+    return (
+        marked
+        if len(marked) > len(whole) / 2 or (whole.rstrip(".。!！").endswith(marked or "\0") and not _has_slip(whole))
+        else whole
+    )
+
+
+def _has_slip(text: str) -> bool:
+    return bool(re.search(r"I mean|sorry|\bno\b|不对", text))
+
+
 async def remember(turn: Turn, step: Step) -> None:
     await turn.confirmed.wait()
+    text, last = step.arguments["text"], turn.focus.fact
+    if last and _AMENDS.search(step.brief) and _ABOUT_IT.search(step.brief):
+        # "Actually it's in July" means nothing without the fact that it amends.
+        await turn.session.memory.erase([last])
+        text = f"{last.text} → {text}"
     kind = "todo" if _TO_DO.search(step.brief) else "preference" if _RULE.search(step.brief) else "fact"
-    _, old = await turn.session.memory.remember(step.arguments["text"], kind)
+    turn.focus.fact, old = await turn.session.memory.remember(text, kind)
     turn.say(turn.phrase("corrected", old=as_text(old.text)) if old else turn.phrase("remembered"))
 
 
@@ -38,7 +62,7 @@ async def forget(turn: Turn, step: Step) -> None:
     # The model's view of the conversation still holds the text.
     conversations = session.memory.conversations
     session.thread = Thread.resumed(session.memory.history.page(conversations.id).events, conversations.summary)
-    turn.focus.hold("")
+    turn.focus = Focus()
     turn.say(turn.phrase("forgot"))
 
 

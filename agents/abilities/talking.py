@@ -9,7 +9,7 @@ from ..budget import clipped
 from ..phrases import as_text
 from ..steps import Step, Stop
 from ..turn import Turn
-from .cleaning import code_in
+from .cleaning import code_in, is_looping
 from .passages import bearing_on, keywords, named_part, ranked
 
 # With no step taken, a reply that opens like this claims something that did not happen.
@@ -36,9 +36,10 @@ async def speak(turn: Turn, instruction: str, max_tokens: int, *, guard: bool = 
                     raise Stop(turn.phrase("nothing_done"), "done")
                 if _MAY_BECOME_A_CLAIM.match(said) and len(said.encode()) < 28:
                     continue
-            (turn.stream if shown else turn.say)(said[shown:]) if said else None
+            if said:
+                (turn.stream if shown else turn.say)(said[shown:])
             shown = len(said)
-            if _is_looping(said):
+            if is_looping(said):
                 break
     if not said.strip():
         raise Stop(turn.phrase("no_answer"))
@@ -46,12 +47,6 @@ async def speak(turn: Turn, instruction: str, max_tokens: int, *, guard: bool = 
     if turn.cut_off:
         turn.say(turn.phrase("cut_off"))
     return said.strip()
-
-
-def _is_looping(text: str) -> bool:
-    """Small models can repeat themselves until their tokens run out."""
-    tail = text[-24:] if not text[-24:].isascii() else text[-60:]
-    return len(text) > 70 and len(set(tail)) > 5 and text.count(tail) >= 3
 
 
 async def reply(turn: Turn, step: Step) -> None:
@@ -66,7 +61,7 @@ async def reply(turn: Turn, step: Step) -> None:
     elif focus.from_tool and (len(turn.steps) > 1 or _is_follow_up(step.brief, focus.text)):
         context.append(clipped(focus.text, await _reading_limit(turn)))
     guard = len(turn.steps) == 1 and not _ABOUT_THE_PAST.search(step.brief)
-    said = await speak(turn, "\n\n".join([*context, step.brief]), 700, guard=guard)
+    said = await speak(turn, "\n\n".join([*context, step.brief]) + turn.phrase("ask_language"), 700, guard=guard)
     focus.hold(said)
     focus.code = code_in(said) if "```" in said else focus.code
 
@@ -90,7 +85,7 @@ async def answer(turn: Turn, step: Step) -> None:
         turn.say(_quoted("\n\n".join(clipped(lines[index], 200) for index in close)))
         return
     passages = await bearing_on(turn, text, step.brief, await _reading_limit(turn))
-    await speak(turn, f"{passages.strip()}\n\nAnswer from the text above: {step.brief}", 300)
+    await speak(turn, f"{passages.strip()}\n\n{turn.phrase('ask_from_text')}{step.brief}", 300)
     if passages != text:
         turn.say(turn.phrase("from_passages"))
 

@@ -55,6 +55,8 @@ class Call:
     stop: tuple[str, ...] = ()
     think: bool = False
     temperature: float = 0
+    # Code and edits must be free to repeat what they have just read or written.
+    exact: bool = False
 
     @property
     def prompt_bytes(self) -> int:

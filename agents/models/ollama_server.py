@@ -88,6 +88,8 @@ class OllamaServer:
             "num_predict": call.max_tokens,
             "temperature": call.temperature,
         }
+        if call.exact:
+            options["repeat_penalty"] = 1
         if call.stop:
             options["stop"] = [*call.stop, *self._stops.get(model.name, ())]
         with self._faults(model.name):

@@ -15,6 +15,8 @@ from ...core.text import is_chinese
 FOLDER = Path(__file__).parent.parent / "examples"
 
 _SLOT = re.compile(r"\[(\w+):([^\]]*)\]")
+# Actions whose literal text could be any words at all.
+_ANY_TEXT = ("append", "create", "search")
 _OPENERS = {
     False: ("um, ", "okay, ", "so ", "hey, ", "please ", "right, so, ", "oh, ", "now ", "great, ", "uh ", "and "),
     True: ("嗯，", "那个，", "请", "麻烦", "好的，", "呃，", "哎，", "那就", "现在", "行，"),
@@ -72,6 +74,8 @@ class Variations:
 
         def vary(match: re.Match[str]) -> str:
             values = self._values[example.action, match[1], chinese] or [match[2]]
+            if match[1] == "text" and example.action in _ANY_TEXT:
+                values = self._values[choose(_ANY_TEXT), "text", choose([chinese, chinese, False])] or values
             slot = f"[{match[1]}:{choose(values)}]"
             if chance() < 0.08:
                 lead = re.search(r"(?:[a-z]+ |[叫到成为] ?)$", example.marked[: match.start()])

@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 from rapidfuzz import fuzz, process
+from rapidfuzz.distance import Prefix
 
 from ...core.names import Names
 from ...core.text import HAN, is_chinese
@@ -21,7 +22,7 @@ _WORD = re.compile(rf"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[{HAN}]+")
 _NAME = re.compile(rf"[^\s{HAN}\"'“”‘’`,，。：:?？!！]*\.[A-Za-z]\w{{0,7}}(?<![{HAN}])", re.ASCII)
 _FILLER = re.compile(
     r"\b(?:the|an?|my|our|your|this|that|these|those|it|its|them|one|same|thing|stuff|you|we|i|just|now|new|last|"
-    r"wrote|made|created|saved|of|in|from|for|about|called|named|whole|um|uh|files?|folders?|director(?:y|ies))\b"
+    r"wrote|made|created|saved|of|in|from|for|about|called|named|whole|original|um|uh|files?|folders?|director(?:y|ies))\b"
     r"|[那这][个份篇段些张]?|刚才|刚刚|我们|[我你它的刚]|写的|文件夹?|目录|里面?",
     re.IGNORECASE,
 )
@@ -112,6 +113,22 @@ class Finder:
         found = self.by_words(sentence)
         return [p for p in found if all(_is_among(w, said) or w.isdigit() for w in _words(PurePosixPath(p).stem))]
 
+    def listed(self, sentence: str) -> list[str]:
+        """The files in "a.txt, b.txt and c.txt"."""
+        names = list(_NAME.finditer(sentence))
+        joins = [sentence[first.end() : second.start()] for first, second in pairwise(names)]
+        found = [self.exact(name[0]) for name in names]
+        is_list = joins and all(re.fullmatch(r"[\s,，、]*(?:and|和|跟|与|还有)?\s*", join) for join in joins)
+        return [paths[0] for paths in found] if is_list and all(len(paths) == 1 for paths in found) else []
+
+    def spans(self, sentence: str) -> list[tuple[int, int]]:
+        """Where a sentence names a file that is there."""
+        stems = {PurePosixPath(path).stem for path in self.mentioned(sentence)[:5]}
+        words = [re.escape(word) for stem in stems for word in _WORD.findall(stem) if not word.isdigit()]
+        pattern = _whole("|".join(words)) if words else "$^"
+        found = [match.span() for match in re.finditer(pattern, sentence, re.IGNORECASE)]
+        return found + [m.span() for m in _NAME.finditer(sentence) if m[0][0] != "." and self.exact(m[0])]
+
     async def by_meaning(self, phrase: str, *, folders: bool = False, among: Sequence[str] = ()) -> list[str]:
         """For other words or another language: 预算 for budget.csv."""
         pool = list(among or self._pool(phrase, folders))[:_MOST_COMPARED]
@@ -121,7 +138,7 @@ class Finder:
             return []
         likeness = vectors[1:] @ vectors[0]
         best = int(np.argmax(likeness))
-        enough = 0.7 if is_chinese(phrase) == is_chinese(labels[best]) else 0.55
+        enough = 0.8 if is_chinese(phrase) == is_chinese(labels[best]) else 0.55
         return [p for p, value in zip(pool, likeness, strict=True) if value > likeness[best] - 0.05 > enough - 0.05]
 
     async def find(self, phrase: str, *, folders: bool = False) -> list[str]:
@@ -129,6 +146,9 @@ class Finder:
             return found
         if written_name(phrase):
             return []
+        if self.current and re.search(r"\bother\b|另[一外]", phrase):
+            siblings = [path for path in self.names.files if path != self.current][:3000]
+            return _best(siblings, lambda path: Prefix.similarity(path, self.current))
         return self.by_words(phrase, folders=folders) or await self.by_meaning(phrase, folders=folders)
 
     def _pool(self, phrase: str, folders: bool) -> Sequence[str]:

@@ -2,20 +2,24 @@
 
 import asyncio
 import re
+from itertools import pairwise
 
 import numpy as np
 
 from ...core.events import Emit
 from ...core.settings import Settings
 from ...memory.memory import Memory
+from ...voice.spelling import spell
 from .finder import Finder, is_pronoun, written_name
 from .intent import Intent
 from .linear import Vectors
 from .prepare import learn, load_learned
 from .templates import Templates
-from .training import Learned
+from .training import WITHOUT_SLOTS, Learned
 from .words import ngrams, without_names
 
+_SPELLED_NAME = re.compile(r"\w dot [a-z]{1,4}\b|\w ?点 ?[a-z]{1,4}\b")
+_LEAD_IN = re.compile(r"\b(?:and|now|no|oh|um|uh|so|ok|okay|i meant?|the|one|please)\b|[那个是呢吧嗯]", re.IGNORECASE)
 _NEEDS_A_FILE = {"read", "ask", "append", "edit", "move", "copy", "delete", "run"}
 # Actions whose words may go on to describe what the code, text or memory says.
 _OPEN_ENDED = {"code", "compose", "remember", "snippet"}
@@ -56,6 +60,8 @@ class Reader:
         if self._settings.templates and (certain := self._templates.match(text, finder.root)):
             return [certain]
         learned = await self.load()
+        if _SPELLED_NAME.search(text) and "\n" not in text:
+            text = spell(text)
         intents: list[Intent] = []
         start = 0
         for clause_start, end in learned.splitter.split(text):
@@ -65,6 +71,10 @@ class Reader:
             else:
                 intents.append(intent)
                 start = clause_start
+        for intent, following in pairwise(intents):
+            if (intent.action, following.action) == ("edit", "save"):
+                # What is saved elsewhere is not changed where it is.
+                intent.action = "rewrite" if "file" in intent.slots else "code"
         return intents
 
     async def _clause(self, learned: Learned, text: str, finder: Finder, *, follows: bool) -> Intent:
@@ -73,8 +83,9 @@ class Reader:
         vectors = await self._memory.embed([without_names(order[:400])])
         vector = vectors[0] if vectors is not None and vectors.shape[1] == learned.command_vectors.shape[1] else None
         chances = learned.actions.chances(ngrams(order), vector)
+        spans = finder.spans(order[:400])
         candidates = [
-            Intent(action, text, learned.tagger.slots(action, order), chance)
+            Intent(action, text, {} if action in WITHOUT_SLOTS else learned.tagger.slots(action, order, spans), chance)
             for action, chance in list(chances.items())[:4]
             if chance > 0.02
         ]
@@ -84,6 +95,10 @@ class Reader:
         intent.confidence /= sum(candidate.confidence for candidate in candidates)
         if _ONLY_TALK.match(order) and intent.action not in ("remember", "persona", "ask"):
             return Intent("chat", text)
+        if intent.action in _NEEDS_A_FILE and is_only_a_name(intent):
+            intent.action = "read"
+        if names := re.findall(r"(?<!\S)@(\S*\w)", order):
+            intent.slots.setdefault("file", names[0])
         if pasted.strip():
             begun = intent.slots.get("text", "")
             intent.slots["text"] = f"{begun}\n{pasted}" if begun and order.endswith(begun) else pasted
@@ -93,11 +108,18 @@ class Reader:
         return intent
 
 
+def is_only_a_name(intent: Intent) -> bool:
+    """Such as "the autumn one": whatever it asks for, it is not a deletion."""
+    rest = intent.text.replace(intent.slots.get("file", "\0"), "")
+    return "file" in intent.slots and not re.search(r"\w", _LEAD_IN.sub("", rest))
+
+
 def _fit(intent: Intent, finder: Finder, follows: bool) -> float:
     """How well a reading suits the files that are really there."""
     phrase = intent.slots.get("file", "")
     if intent.action not in _NEEDS_A_FILE:
-        return 1
+        # Working on a file that is there counts for as much in a summary or a command as in a read.
+        return 2 if phrase and not is_pronoun(phrase) and (finder.exact(phrase) or finder.mentioned(phrase)) else 1
     if is_pronoun(phrase):
         return 1 if finder.current or follows or finder.mentioned(intent.text) else 0.4
     if finder.exact(phrase) or finder.by_words(phrase):

@@ -12,13 +12,18 @@ from .examples import Example
 from .linear import Linear
 from .words import ngrams, tokens
 
-_LINK = r"(?:\b(?:and|then|after that|afterwards|also|next|finally)\b|然后|接着|之后|并且|并|再|最后(?![一两三的面加])|顺便|完了)"
+_LINK = (
+    r"(?:\b(?:and|then|after that|afterwards|also|next|finally)\b"
+    r"|然后|接着|之后|并且|并|再|最后(?![一两三的面加])|顺便|完了)"
+)
 _JOIN = re.compile(rf"(?:(?:[,;.?!](?= )|[，；。？！]|,(?!\d)|{_LINK})\s*)+", re.IGNORECASE)
 _QUOTED = re.compile(r"\"[^\"]*\"|“[^”]*”|「[^」]*」|`[^`]*`")
 _JOINS = {
     False: (" and ", ", then ", " and then ", ", and ", ". Then "),
     True: ("，然后", "，再", "并", "，接着", "然后"),
 }
+# Low, because the reader joins again what should not have been cut.
+_ENOUGH = 0.25
 _SELDOM_CHAINED = {"chat", "recall", "persona", "undo", "web", "forget", "remember", "snippet"}
 
 
@@ -48,7 +53,7 @@ class Splitter:
         start = 0
         for join in _joins(text):
             left = text[start : join.start()]
-            if self.boundaries.chances(_features(self.actions, left, join[0], text[join.end() :]))["cut"] > 0.5:
+            if self.boundaries.chances(_features(self.actions, left, join[0], text[join.end() :]))["cut"] > _ENOUGH:
                 parts.append((start, join.start()))
                 start = join.end()
         return [*parts, (start, len(text))]

@@ -21,7 +21,7 @@ class Templates:
         for result in recognize_all(text, self._intents["zh" if is_chinese(text) else "en"]):
             slots = {name: str(entity.value).strip() for name, entity in result.entities.items()}
             # Matching drops punctuation, which must not turn one name into another.
-            if all(path in text and os.path.exists(root / path) for path in slots.values()):
-                if "file" not in slots or (root / slots["file"]).is_dir() == (result.intent.name == "list"):
-                    return Intent(result.intent.name, text, slots)
+            is_exact = all(path in text and os.path.exists(root / path) for path in slots.values())
+            if is_exact and all((root / path).is_dir() == (result.intent.name == "list") for path in slots.values()):
+                return Intent(result.intent.name, text, slots)
         return None

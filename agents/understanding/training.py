@@ -16,6 +16,8 @@ from .splitter import Splitter
 from .tagger import Tagger, train_tagger
 from .words import ngrams, without_names
 
+WITHOUT_SLOTS = ("chat", "recall", "snippet", "undo")
+
 _LEADING_LINK = re.compile(r"^[\s,，。.]*(?:and |then |然后|并且|并|接着|再)*")
 
 
@@ -83,8 +85,9 @@ def train(requests: list[list[Example]], vectors: Vectors, folder: Path) -> None
     spoken = [[variations.of(step, opener=not index) for index, step in enumerate(steps)] for steps in requests]
     Splitter.fit(actions, requests + spoken).boundaries.save(folder / "boundaries.npz")
 
-    with_slots = {example.action for example in examples if example.spans()}
-    train_tagger((example for example in examples + varied if example.action in with_slots), folder / "slots.crf")
+    train_tagger(
+        (example for example in examples + varied if example.action not in WITHOUT_SLOTS), folder / "slots.crf"
+    )
 
     shell = [index for index, example in enumerate(examples) if example.command not in ("", "{command}")]
     commands = [(examples[index].marked, examples[index].command) for index in shell]
