@@ -6,7 +6,7 @@ from typing import Any
 from ..core.events import Notice
 from ..core.slash import SLASH_COMMANDS
 from ..tools.extensions.load import load_extensions
-from .performing import _ABILITIES  # pyright: ignore[reportPrivateUsage]
+from .performing import ABILITIES  # pyright: ignore[reportPrivateUsage]
 from .session import Session
 
 
@@ -19,6 +19,6 @@ async def add_extensions(session: Session) -> None:
             message = f"The {kind} {name} was left out. Sayso already uses that name."
             session.emit(Notice(level="warning", message=message))
 
-    leave_out("tool", extensions.tools, _ABILITIES)
+    leave_out("tool", extensions.tools, ABILITIES)
     leave_out("skill", extensions.skills, [command.name for command in SLASH_COMMANDS])
     session.tools.update(extensions.tools)

@@ -6,11 +6,11 @@ import re
 from ..core import events as e
 from ..core.errors import SaysoError
 from ..tools.extensions.skills import Skill
-from .drafting import Drafter
-from .locating import answer_to
-from .model_planning import plan_with_model, plannable
 from .performing import perform_pending
-from .relevance import most_relevant
+from .planning.by_model import plan_with_model, plannable
+from .planning.by_rule import plan_by_rule
+from .planning.locating import answer_to
+from .planning.relevance import most_relevant
 from .steps import Step, Stop
 from .thread import Question
 from .turn import Turn, Unfinished
@@ -76,7 +76,7 @@ async def _intents(turn: Turn, finder: Finder) -> list[Intent]:
 
 async def _draft(turn: Turn, finder: Finder, intents: list[Intent]) -> list[Step]:
     try:
-        return await Drafter(turn, finder).draft(intents)
+        return await plan_by_rule(turn, finder, intents)
     except (Question, Stop) as stop:
         # There is no use in asking which file, if this role could do nothing with it.
         _check_role(turn, [Step(_USUAL_TOOLS[i.action]) for i in intents if i.action in _USUAL_TOOLS])

@@ -10,7 +10,7 @@ from .turn import Turn, Unfinished
 
 Ability = Callable[[Turn, Step], Awaitable[None]]
 
-_ABILITIES: dict[str, Ability] = {
+ABILITIES: dict[str, Ability] = {
     "reply": talking.reply,
     "answer": talking.answer,
     "quote": talking.quote,
@@ -53,7 +53,7 @@ async def _perform(turn: Turn, step: Step) -> None:
     if missing := step.needs - turn.allowed:
         turn.mark(step, "refused")
         raise Stop(turn.phrase("no_role", tool=missing.pop()), "denied")
-    if ability := _ABILITIES.get(step.tool):
+    if ability := ABILITIES.get(step.tool):
         turn.mark(step, "running")
         await ability(turn, step)
         turn.mark(step, "done")

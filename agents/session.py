@@ -71,7 +71,7 @@ class Session:
             await asyncio.wait([self.extending], timeout=_EXTENSIONS_WAIT_SECONDS)
 
     def allowed(self, role: Role) -> set[str]:
-        return {*role.tools, *(name for name, tool in self.tools.items() if role.name in tool.roles)}
+        return {"undo", *role.tools, *(name for name, tool in self.tools.items() if role.name in tool.roles)}
 
     async def model(self, role: Role) -> ModelInfo:
         """The role's model. The user is told which it is, and where it runs, before anything is sent to it."""

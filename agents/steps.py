@@ -26,6 +26,8 @@ class Step:
     precedents: list[tuple[str, str]] = field(default_factory=list[tuple[str, str]])
     # Its content is code that the model writes, not an earlier result.
     writes_code: bool = False
+    # Its content is the result of the step before.
+    saves_result: bool = False
     # Its result is for a later step, so it gets no sentence of its own in the reply.
     feeds: bool = False
     # If it fails, look at why and try to put it right.
@@ -41,7 +43,9 @@ class Step:
         return ({self.tool, "write_code"} if self.writes_code else {self.tool}) - ALWAYS_ALLOWED
 
     def shown(self) -> events.Step:
-        return events.Step(id=self.id, tool=self.tool, arguments=dict(self.arguments), status=self.status)
+        return events.Step(
+            id=self.id, tool=self.tool, arguments=dict(self.arguments), status=self.status, feeds=self.feeds
+        )
 
 
 class Stop(Exception):

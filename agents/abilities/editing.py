@@ -35,8 +35,7 @@ async def fill(turn: Turn, step: Step) -> None:
 
 
 async def fill_draft(turn: Turn, step: Step) -> None:
-    index = turn.steps.index(step)
-    if index and turn.steps[index - 1].tool == "rewrite":
+    if step.saves_result or step.writes_code:
         await content.fill(turn, step)
     elif "content" not in step.arguments:
         step.arguments["content"] = (await _edited(turn, step))[1]

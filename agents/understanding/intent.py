@@ -14,3 +14,8 @@ class Intent:
     confidence: float = 1
     # For "shell": the nearest example requests as (similarity, request, command), best first.
     precedents: list[tuple[float, str, str]] = field(default_factory=list[tuple[float, str, str]])
+
+    @property
+    def order(self) -> str:
+        """The first line. Any others are pasted material."""
+        return self.text.partition("\n")[0]

@@ -6,10 +6,10 @@ from typing import Any, cast
 
 import jsonschema
 
-from .budget import clipped
-from .models import base
-from .steps import PROSE_ABILITIES, Step
-from .turn import Turn
+from ..budget import clipped
+from ..models import base
+from ..steps import PROSE_ABILITIES, Step
+from ..turn import Turn
 
 _PLAIN = {"type": "string"}
 # Content is never written inside JSON: these steps say what is wanted, and it is written when they run.

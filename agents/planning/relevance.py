@@ -2,7 +2,7 @@
 
 import re
 
-from .turn import Turn
+from ..turn import Turn
 
 _CLOSE_ENOUGH = 0.45
 _MOST = 4

@@ -4,15 +4,16 @@ import os
 import re
 from collections.abc import Sequence
 
-from .phrases import as_code, as_text
-from .thread import Question
-from .turn import Turn
-from .understanding.finder import Finder, is_pronoun, written_name
-from .understanding.intent import Intent
+from ..phrases import as_code, as_text
+from ..thread import Question
+from ..turn import Turn
+from ..understanding.finder import Finder, is_pronoun, written_name
+from ..understanding.intent import Intent
 
 _MOST_CHOICES = 6
 _ORDINALS = ("first|former|第一|前", "second|第二", "third|第三", "fourth|第四", "fifth|第五", "sixth|第六")
 _YES = re.compile(r"(?:yes|yeah|yep|right|correct|sure|ok|okay|that one|是的?|对的?|嗯|好的?|没错)\W*$", re.IGNORECASE)
+_ORIGINAL = re.compile("original|原", re.IGNORECASE)
 _HERE = re.compile(r"\b(?:here|this|current|project|repo|workspace)\b|当前|这[里儿个]|项目", re.IGNORECASE)
 
 
@@ -22,23 +23,28 @@ class Locator:
     def __init__(self, turn: Turn, finder: Finder) -> None:
         self._turn = turn
         self.finder = finder
+        self._named: list[str] = []
         self._planned: list[str] = []
+        self._planned_folders: list[str] = []
 
-    def expect(self, path: str) -> None:
+    def expect(self, path: str, *, is_folder: bool = False) -> None:
         self._planned.append(path)
+        self._planned_folders += [path] * is_folder
         self.finder.current = path
 
     def exists(self, path: str) -> bool:
         return path in self._planned or os.path.lexists(self.finder.root / path)
 
     def is_folder(self, path: str) -> bool:
-        return os.path.isdir(self.finder.root / path)
+        return path in self._planned_folders or os.path.isdir(self.finder.root / path)
 
     async def named(self, intent: Intent) -> str | None:
         """The file that the intent names. None if it names none, or only says "it"."""
         phrase = _bare(intent.slots.get("file", ""))
-        if is_pronoun(phrase):
-            rest = intent.text.partition("\n")[0]
+        if self._planned and _ORIGINAL.search(phrase):
+            found = self._named[-1:]
+        elif is_pronoun(phrase) and f"@{phrase}" not in intent.order:
+            rest = intent.order
             for slot in ("to", "text", "new", "old"):
                 rest = rest.replace(intent.slots.get(slot, "\0"), " ")
             found = self.finder.mentioned(rest) if written_name(rest) or not self.finder.current else []
@@ -51,6 +57,7 @@ class Locator:
             raise self._which(intent, found)
         if found:
             self.finder.current = found[0]
+            self._named.append(found[0])
         return found[0] if found else None
 
     async def file(self, intent: Intent) -> str:
@@ -74,8 +81,8 @@ class Locator:
         name = _bare(intent.slots.get("to", ""))
         if not name:
             return None
-        if (is_pronoun(name) and not name.isalpha()) or name.lower() in ("it", "there", "里面"):
-            return self.finder.current or None
+        if name.lower() in ("it", "there", "里面", "里头"):
+            return next(reversed(self._planned_folders), self.finder.current or None)
         folders = [] if written_name(name) or self.exists(name) else self.finder.by_words(name, folders=True)
         return folders[0] if len(folders) == 1 and folders[0].rpartition("/")[2].lower() in name.lower() else name
 

@@ -1,0 +1,80 @@
+"""A plan in the making, and the moves that several kinds of request share."""
+
+import re
+from pathlib import PurePosixPath
+
+from ..naming import sensible_name
+from ..steps import Step
+from ..turn import Turn
+from ..understanding.finder import Finder, written_name
+from ..understanding.intent import Intent
+from .locating import Locator
+
+
+class Draft:
+    def __init__(self, turn: Turn, finder: Finder) -> None:
+        self.turn = turn
+        self.finder = finder
+        self.files = Locator(turn, finder)
+        self.steps: list[Step] = []
+
+    @property
+    def last(self) -> Step | None:
+        return self.steps[-1] if self.steps else None
+
+    @property
+    def has_result(self) -> bool:
+        """Whether the next step will have a result to work on."""
+        if self.last:
+            return self.last.tool not in ("append_file", "edit_file", "move_file", "copy_file")
+        return bool(self.turn.focus.text)
+
+    def add(self, tool: str, intent: Intent, **arguments: object) -> Step:
+        self.steps.append(Step(tool, arguments, intent.order, intent.slots))
+        return self.steps[-1]
+
+    def talk(self, intent: Intent) -> None:
+        self.add("reply", intent).brief = intent.text
+
+    async def material(self, intent: Intent) -> str | None:
+        """Plans to read the file that the intent is about, if there is one."""
+        if "pasted" in intent.slots:
+            return None
+        path = await self.files.named(intent)
+        if not path and "text" not in intent.slots and not self.has_result:
+            path = self.finder.current
+        if not path:
+            return None
+        last = self.last
+        if last and last.arguments.get("path") == path and last.tool in ("read_file", "create_file"):
+            last.feeds = last.tool == "read_file"
+        elif last or not self.turn.has_read(path):
+            self.add("list_files" if self.files.is_folder(path) else "read_file", intent, path=path).feeds = True
+        return path
+
+    def is_own_draft(self, path: str) -> bool:
+        return "revise_draft" in self.turn.allowed and self.turn.session.root / path in self.turn.session.drafts
+
+    def new_path(self, intent: Intent, about: str, suffix: str) -> str:
+        """Where new content goes. With no name given, it gets one from what it is `about`."""
+        path = self.files.destination(intent)
+        if not path and (name := written_name(intent.order)) and not self.finder.exact(name):
+            path = name
+        if not path or self.files.is_folder(path):
+            folder = f"{path.rstrip('/')}/" if path else ""
+            return folder + sensible_name(about, suffix, lambda name: self.files.exists(folder + name))
+        # Makefile and LICENSE are whole names.
+        is_bare = "." not in PurePosixPath(path).name and not re.search(r"\wfile$|^[A-Z]+$", path)
+        if is_bare and intent.action == "save" and len(found := self.finder.mentioned(path)) == 1:
+            return found[0]
+        return path + suffix if is_bare and not self.files.exists(path) else path
+
+    def write(self, intent: Intent, path: str, *, replace: bool) -> Step:
+        if not self.files.exists(path):
+            tool = "create_file"
+        elif not replace:
+            tool = "append_file"
+        else:
+            tool = "revise_draft" if self.is_own_draft(path) else "write_file"
+        self.files.expect(path)
+        return self.add(tool, intent, path=path)

@@ -1,0 +1,105 @@
+"""Plans for new text and code, and for saving a result."""
+
+import re
+from pathlib import PurePosixPath
+
+from ..abilities.passages import names_a_part
+from ..naming import code_language, code_suffix
+from ..steps import Stop
+from ..understanding.intent import Intent
+from .draft import Draft
+
+_OVERWRITE = re.compile(r"overwrit|replac|覆盖|替换", re.IGNORECASE)
+_UNSAVED = re.compile(r"(?:don['’]?t|not|no need to|without) sav|just show|不[用要]?保?存|别保?存", re.IGNORECASE)
+_SAVED = re.compile(r"\bsave\b|\b(?:in|into|to) a (?:new )?file\b|保存|存[起下成到]", re.IGNORECASE)
+_DEFINITION = re.compile("function|method|class|函数|方法|类", re.IGNORECASE)
+_RESULT_NAMES = {"summarize": "summary", "translate": "translation", "explain": "explained", "rewrite": "revised"}
+
+
+async def transform(draft: Draft, intent: Intent) -> None:
+    """Summarize, explain, translate or rewrite."""
+    path = await draft.material(intent)
+    is_inline = "text" in intent.slots and not path
+    # Asking how a phrase is said is conversation, in any role.
+    is_aside = is_inline and intent.action not in draft.turn.allowed and "to" not in intent.slots
+    if is_aside or not (path or is_inline or draft.has_result):
+        return draft.talk(intent)
+    draft.add(intent.action, intent, **({"text": intent.slots["text"]} if is_inline else {}))
+    await _save_if_asked(draft, intent)
+
+
+async def rewrite(draft: Draft, intent: Intent) -> None:
+    held = draft.turn.focus.source if not draft.steps else None
+    path = None if "text" in intent.slots else await draft.files.named(intent) or (held[0] if held else None)
+    if path and "rewrite" not in draft.turn.allowed and "edit_file" in draft.turn.allowed and "to" not in intent.slots:
+        draft.add("edit_file", intent, path=path)
+        return
+    await transform(draft, intent)
+    if path and draft.is_own_draft(path) and draft.steps[-1].tool == "rewrite" and not names_a_part(intent.order):
+        draft.add("revise_draft", intent, path=path).saves_result = True
+
+
+async def compose(draft: Draft, intent: Intent) -> None:
+    if code_language(draft.files.destination(intent) or ""):
+        return await code(draft, intent)
+    draft.add("compose", intent).brief = intent.text
+    await _save_if_asked(draft, intent)
+
+
+async def _save_if_asked(draft: Draft, intent: Intent) -> None:
+    if "to" in intent.slots or (_SAVED.search(intent.order) and not _UNSAVED.search(intent.order)):
+        await save(draft, intent)
+
+
+async def code(draft: Draft, intent: Intent) -> None:
+    if _UNSAVED.search(intent.order):
+        draft.add("write_code", intent).brief = intent.text
+        return
+    suffix = code_suffix(intent.order)
+    path = draft.new_path(intent, intent.order, suffix)
+    if draft.files.exists(path) and not code_language(path):
+        # A data file that the program is to read is not the program's name.
+        path = draft.new_path(Intent("code", ""), intent.order, suffix)
+    if draft.files.exists(path) and _DEFINITION.search(intent.order):
+        draft.files.expect(path)
+        step = draft.add("edit_file", intent, path=path)
+    else:
+        step = draft.write(intent, path, replace=True)
+        step.writes_code = True
+    step.brief = intent.text
+
+
+async def create(draft: Draft, intent: Intent) -> None:
+    text = intent.slots.get("text", "")
+    path = draft.new_path(intent, text, ".txt")
+    if text and code_language(path) not in ("", "ini") and not re.search(r"[=(){}<>:;#]", text):
+        return await code(draft, intent)
+    draft.write(intent, path, replace=True).arguments["content"] = text and text.rstrip("\n") + "\n"
+
+
+async def save(draft: Draft, intent: Intent) -> None:
+    last, focus = draft.last, draft.turn.focus
+    if last and last.tool in ("create_file", "write_file") and "to" not in last.slots:
+        # "Write a script, and save it as x.py" is one step.
+        if "to" in intent.slots:
+            draft.steps.pop()
+            step = draft.write(
+                intent, draft.new_path(intent, "", PurePosixPath(last.arguments["path"]).suffix), replace=True
+            )
+            step.brief, step.writes_code, step.arguments = last.brief, last.writes_code, last.arguments | step.arguments
+        return
+    if intent.action == "save" and (names_a_part(intent.order) or not draft.has_result):
+        await draft.material(intent)
+    if not draft.has_result:
+        raise Stop(draft.turn.phrase("nothing_to_use"))
+    if last and last.tool not in ("append_file", "create_file"):
+        last.feeds = True
+    if last and last.tool in _RESULT_NAMES:
+        about = f"{PurePosixPath(draft.finder.current).stem} {_RESULT_NAMES[last.tool]}"
+    else:
+        about = last.brief if last else focus.text
+    path = draft.new_path(intent, about, ".py" if not last and focus.code and focus.code in focus.text else ".txt")
+    # Saving into a file that is there loses nothing, unless that was asked for.
+    step = draft.write(intent, path, replace=bool(_OVERWRITE.search(intent.order)) or draft.is_own_draft(path))
+    step.brief = intent.order if intent.action == "save" else ""
+    step.saves_result = True
