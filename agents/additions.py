@@ -6,7 +6,7 @@ from typing import Any
 from ..core.events import Notice
 from ..core.slash import SLASH_COMMANDS
 from ..tools.extensions.load import load_extensions
-from .performing import ABILITIES  # pyright: ignore[reportPrivateUsage]
+from .performing import ABILITIES
 from .session import Session
 
 

@@ -10,6 +10,8 @@ from typing import Any
 from ..core import events as e
 from ..core.errors import DeadlineError, SaysoError
 
+_LONGEST_LABEL = 1000
+
 _log = logging.getLogger(__name__)
 
 
@@ -45,9 +47,12 @@ class Jobs:
 
     def add(self, job: Job) -> None:
         self._jobs.append(job)
-        self._show_queue()
         if not self._worker or self._worker.done():
             self._worker = asyncio.create_task(self._work())
+
+    def label(self, job: Job, text: str) -> None:
+        job.text = text[:_LONGEST_LABEL]
+        self._show_queue()
 
     def interrupt(self, *, everything: bool = False) -> None:
         """Stop the first turn that is not already stopping."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..core.errors import SaysoError
 from ..core.names import Names
 from ..tools.index import scan
-from .models.base import Call, Turn
+from .models.base import Call, ModelInfo, Turn
 from .roles import Role
 from .session import Session
 
@@ -29,6 +29,7 @@ class Readiness:
         self._listing: asyncio.Task[None] | None = None
         self._listed: Path | None = None
         self._taught = Names()
+        self._warmed: tuple[ModelInfo, Call] | None = None
 
     async def warm(self, role: Role) -> None:
         """Have the model read the prompt so far, so that a request adds only its own words."""
@@ -41,9 +42,12 @@ class Readiness:
             await asyncio.wait([self._listing])
         await session.list_names(only_if_quick=True)
         call = Call([*session.prompt(role, model), Turn("user", "?")], max_tokens=1)
-        async with aclosing(session.models.stream(model, call)) as chunks:
-            async for _ in chunks:
-                pass
+        if (model, call) != self._warmed:
+            self._warmed = None
+            async with aclosing(session.models.stream(model, call)) as chunks:
+                async for _ in chunks:
+                    pass
+            self._warmed = model, call
 
     def warm_quietly(self, role: Role) -> None:
         async def warm() -> None:

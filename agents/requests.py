@@ -21,7 +21,6 @@ from .turn import Turn
 from .usage import check_budget
 
 LONGEST_REQUEST = 1_000_000
-_SHOWN_WAITING = 1000
 # A first word such as /etc/hosts is a path, not a command.
 _SLASH = re.compile(r"/([\w-]+)(?:\s+(.*))?", re.DOTALL)
 
@@ -38,11 +37,17 @@ class Requests:
     def typed(self, text: str) -> None:
         role = self._controls.role
         self.guess(None)
-        self._enqueue(lambda: self._begin(text.strip(), role, spoken=False), text[:_SHOWN_WAITING])
+        self.jobs.label(self._enqueue(lambda: self._begin(text.strip(), role, spoken=False)), text)
 
     def spoken(self, utterance: Awaitable[Utterance]) -> None:
-        role = self._controls.role
-        self._enqueue(lambda: self._hear(utterance, role), "")
+        role, coming = self._controls.role, asyncio.ensure_future(utterance)
+        job = self._enqueue(lambda: self._hear(coming, role))
+
+        def show_while_it_waits(heard: asyncio.Future[Utterance]) -> None:
+            if not heard.cancelled() and not heard.exception():
+                self.jobs.label(job, heard.result().text or "…")
+
+        coming.add_done_callback(show_while_it_waits)
 
     def guess(self, text: str | None) -> None:
         """Start on what has been said so far. Nothing of it shows unless the final words are the same."""
@@ -71,14 +76,15 @@ class Requests:
             self.turn or controls.dictate or controls.has_grown_long or settings.review or settings.daily_tokens
         )
 
-    def _enqueue(self, work: Callable[[], Awaitable[e.TurnStatus]], text: str) -> None:
+    def _enqueue(self, work: Callable[[], Awaitable[e.TurnStatus]]) -> Job:
         asked_at = time.perf_counter() if self.jobs.idle else None
 
         async def timed() -> e.TurnStatus:
             self._stopwatch = Stopwatch(asked_at or time.perf_counter())
             return await work()
 
-        self.jobs.add(Job(timed, self._end, text))
+        self.jobs.add(job := Job(timed, self._end))
+        return job
 
     async def _hear(self, coming: Awaitable[Utterance], role: Role) -> e.TurnStatus:
         session, utterance = self._session, await coming

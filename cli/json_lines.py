@@ -4,6 +4,7 @@ import asyncio
 import functools
 import json
 import os
+import re
 import select
 import sys
 import threading
@@ -21,6 +22,8 @@ from ..core.settings import Settings
 
 # Half an hour of audio in one `audio` command is 77 MB.
 LONGEST_LINE = 80_000_000
+# JSON allows these in a string, but some clients split lines at them.
+_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 
 
 async def serve(settings: Settings, root: Path) -> int:
@@ -76,8 +79,9 @@ async def serve(settings: Settings, root: Path) -> int:
 
 
 def _line(event: e.Event) -> bytes:
-    """ASCII, so that no client splits it at U+2028. File names can hold lone surrogates, which pydantic refuses."""
-    return json.dumps(event.model_dump(), default=datetime.isoformat).encode() + b"\n"
+    """File names can hold lone surrogates, which pydantic refuses to write and many clients to read."""
+    line = json.dumps(event.model_dump(), ensure_ascii=False, default=datetime.isoformat)
+    return _LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", line).encode(errors="replace") + b"\n"
 
 
 def _nobody_reads(descriptor: int) -> bool:

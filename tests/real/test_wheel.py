@@ -2,11 +2,11 @@ import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 import zipfile
 from pathlib import Path
 
 import pytest
+from support.installs import install
 
 ROOT = Path(__file__).parents[2]
 NOT_SHIPPED = {"tests", "benchmarks", "docs", "scripts", "laptop"}
@@ -36,18 +36,8 @@ def test_the_wheel_holds_every_source_and_data_file(sources, wheel):
 
 
 def test_the_wheel_runs_outside_the_checkout(wheel, tmp_path, workspace, real_model):
-    environment = tmp_path / "environment"
-    python = environment / "bin" / "python"
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", environment], check=True)
-    subprocess.run([sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", wheel], check=True)
-    # A plain path lends the dependencies without the hook that points at the checkout.
-    packages = next(environment.glob("lib/*/site-packages"))
-    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
-    where = subprocess.check_output([python, "-P", "-c", "import sayso; print(sayso.__file__)"], text=True)
-    assert Path(where).is_relative_to(packages)
-
     reply = subprocess.check_output(
-        [environment / "bin" / "sayso", "run", "What is the capital of France?"],
+        [install(wheel, tmp_path / "environment"), "run", "What is the capital of France?"],
         cwd=workspace,
         env=os.environ | {"SAYSO_MODEL": real_model},
         stdin=subprocess.DEVNULL,

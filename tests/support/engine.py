@@ -11,6 +11,8 @@ import itertools
 import json
 from pathlib import Path
 
+from support.waiting import eventually
+
 from sayso.agents.engine import Engine
 from sayso.agents.models.base import Chunk, MissingModelError, ModelInfo
 from sayso.agents.understanding.reader import Reader
@@ -18,7 +20,6 @@ from sayso.core import commands as c
 from sayso.core import events as e
 from sayso.core.settings import Settings
 from sayso.memory.memory import Memory
-from support.waiting import eventually
 
 NO_EMBEDDER = "none/none"
 # A reply that never comes.

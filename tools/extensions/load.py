@@ -1,9 +1,10 @@
 """Everything that the user added. It comes from the config folder, installed packages and settings only."""
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
+from functools import partial
 
 from ...core.errors import SaysoError
 from ...core.events import Emit, Notice
@@ -31,9 +32,9 @@ async def load_extensions(settings: Settings, emit: Emit) -> Extensions:
     def leave_out(what: str, reason: object) -> None:
         emit(Notice(level="warning", message=f"{what} was left out. {reason}"))
 
-    async def attempt(what: str, loading: Awaitable[list[Tool]]) -> list[Tool]:
+    async def attempt(what: str, load: Callable[[], Awaitable[list[Tool]]]) -> list[Tool]:
         try:
-            return await loading
+            return await load()
         except (SaysoError, OSError) as error:
             leave_out(what, error)
             return []
@@ -45,11 +46,11 @@ async def load_extensions(settings: Settings, emit: Emit) -> Extensions:
         except SaysoError as error:
             leave_out(f"The skill in {path}", error)
 
-    loading = {"Web search": web.search_tools(settings), "Fetching pages": web.fetch_tools(settings)}
+    loading = {"Web search": partial(web.search_tools, settings), "Fetching pages": partial(web.fetch_tools, settings)}
     for source in await asyncio.to_thread(functions.sources):
-        loading[f"The tool source {source}"] = functions.load(source)
+        loading[f"The tool source {source}"] = partial(functions.load, source)
     for name, server in settings.mcp.items():
-        loading[f"The MCP server {name}"] = servers.connect(name, server, extensions.connections)
+        loading[f"The MCP server {name}"] = partial(servers.connect, name, server, extensions.connections)
     try:
         loaded = await asyncio.gather(*(attempt(what, work) for what, work in loading.items()))
     except BaseException:
