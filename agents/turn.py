@@ -77,7 +77,7 @@ class Turn:
         thread.focus, thread.question = self.focus, self.question
         if self.reply and not self.text.startswith("/") and not any(step.tool == "forget" for step in self.steps):
             thread.add(self.text, self.reply)
-        self.session.names_are_stale |= any(step.tool in self.session.tools for step in self.steps)
+        self.session.names_are_stale |= self.changes > 0 or any(step.tool == "undo" for step in self.steps)
         if self.afterwards:
             self.afterwards()
 

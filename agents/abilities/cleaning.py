@@ -16,10 +16,22 @@ _PREAMBLE = re.compile(
 _SIGN_OFF = re.compile(r"\n\n(?:let me know|I hope (?:this|that)|feel free|would you like|希望[这以对])[^\n]*\Z", re.I)
 
 
-def code_in(answer: str) -> str:
-    """The first fenced block, or else everything before a closing fence."""
-    fenced = _FENCED.search(answer)
-    return (fenced[1] if fenced and fenced[1].strip() else answer.partition("```")[0]).strip("\n").rstrip() + "\n"
+def code_in(answer: str, *, opened: bool = False) -> str:
+    """The first fenced block. If the fence was `opened` for the model, the answer starts inside it."""
+    fenced = None if opened and not _starts_afresh(answer) else _FENCED.search(answer)
+    return (fenced[1] if fenced else answer.partition("```")[0]).strip("\n").rstrip() + "\n"
+
+
+def is_closed(answer: str) -> bool:
+    """Whether the block that was opened for the model has ended."""
+    rest = answer.partition("```")[2]
+    return "```" in rest if _starts_afresh(answer) else bool(rest)
+
+
+def _starts_afresh(answer: str) -> bool:
+    """Some servers ignore the opening, and the model then opens a fence of its own."""
+    before, _, rest = answer.partition("```")
+    return not before.strip() or before.rstrip().endswith((":", "：")) or rest[:1].isalpha()
 
 
 def prose_in(answer: str) -> str:

@@ -10,6 +10,7 @@ from ..turn import Turn
 from ..understanding.examples import Example
 from ..understanding.intent import Intent
 from .content import fenced, write_code
+from .passages import keywords
 
 _SAME_REQUEST = 0.72
 _BUILT_IN = {"cd", "echo", "export", "for", "type", "command"}
@@ -35,7 +36,13 @@ def known_command(intent: Intent) -> str | None:
     has_other_number = any(n not in command for n in re.findall(r"\d+|\b(?:two|three|four|five)\b|[两三四五]", rest))
     # A small model writes a worse command for a Chinese request than a rough match gives.
     enough = _SAME_REQUEST - 0.15 * is_chinese(intent.text)
-    if likeness < enough or has_other_number or votes[command] < 0.5 * sum(votes.values()):
+    # A word such as "bytes" that only another command's examples have may be the one that matters.
+    ours, theirs = (
+        keywords(" ".join(request for _, request, other in fitting if (other == command) == same))
+        for same in (True, False)
+    )
+    is_contested = not is_chinese(intent.text) and likeness < 1 and bool(keywords(rest) & (theirs - ours))
+    if likeness < enough or is_contested or has_other_number or votes[command] < 0.5 * sum(votes.values()):
         return None
     return _filled(command, intent.slots.get("path", ""), intent.slots.get("text", ""))
 

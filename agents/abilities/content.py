@@ -8,7 +8,7 @@ from ..naming import code_language, code_suffix
 from ..phrases import as_text
 from ..steps import Step, Stop
 from ..turn import Turn
-from .cleaning import code_in, is_looping, parse_error, prose_in
+from .cleaning import code_in, is_closed, is_looping, parse_error, prose_in
 from .passages import named_part
 
 _PRINTS = re.compile(
@@ -77,16 +77,11 @@ async def fenced(turn: Turn, step: Step, instruction: str, language: str, most: 
     async with aclosing(turn.generate(instruction, most, opening=f"```{language}\n", exact=True)) as pieces:
         async for piece in pieces:
             text += piece
-            # A fence that names no language closes the block, unless the server ignored the opening.
-            if re.search(r"\S.*```\s*\Z", text, re.DOTALL) and _is_closed(text):
-                return code_in(text)
+            if is_closed(text):
+                break
             if is_looping(text) and text[-60:] not in instruction:
                 raise Stop(turn.phrase("content_cut_off"))
             turn.emit(e.Drafting(step=step.id, path=path, delta=piece))
     if turn.cut_off:
         raise Stop(turn.phrase("content_cut_off"))
-    return code_in(text)
-
-
-def _is_closed(text: str) -> bool:
-    return text.count("```") == 2 or not text.rstrip("`\n ").endswith((":", "："))
+    return code_in(text, opened=True)

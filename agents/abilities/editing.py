@@ -45,7 +45,8 @@ async def _edited(turn: Turn, step: Step) -> tuple[str, str]:
     path = step.arguments["path"]
     language = code_language(path)
     before = await asyncio.to_thread(lambda: read_text(inside(turn.session.root, path)))
-    after = await asyncio.to_thread(literal_edit, before, step.brief, step.slots) if step.slots else None
+    is_literal = step.slots and not (language and _NEW_DEFINITION.search(step.brief.partition("\n")[0]))
+    after = await asyncio.to_thread(literal_edit, before, step.brief, step.slots) if is_literal else None
     was_sound = not parse_error(before, language)
     if after is None or (was_sound and parse_error(after, language)):
         before = await turn.read(path, before=step)

@@ -57,12 +57,18 @@ def _widened(old: str, request: str, text: str, new: str) -> str:
 def _occurrences(text: str, words: str) -> re.Pattern[str] | None:
     """Whole words as they were said; failing that, in any case, and joined as identifiers are."""
     words = words.strip("\"'“”‘’`")
-    loose = r"[\s_-]*".join(map(re.escape, words.split()))
+    loose = r"[\s_-]*".join(map(_either_way, words.split()))
     for body, flags in ((re.escape(words), 0), (loose, re.IGNORECASE)):
         pattern = re.compile(rf"(?<![A-Za-z0-9_]){body}(?![A-Za-z0-9_])" if words[:1].isascii() else body, flags)
         if words and pattern.search(text):
             return pattern
     return None
+
+
+def _either_way(word: str) -> str:
+    """Speech gives a small number as a word or as digits, whichever the file has."""
+    spellings = next(([name, str(n)] for n, name in enumerate(_NUMBER_WORDS) if word.lower() in (name, str(n))), [word])
+    return f"(?:{'|'.join(map(re.escape, spellings))})"
 
 
 def _is_key(text: str, old: str, new: str) -> bool:
@@ -94,6 +100,9 @@ def _set(text: str, said: str, value: str, old: str) -> str | None:
     if not scored or scored[0][0] < 0.5 or (len(scored) > 1 and scored[1][0] == scored[0][0]):
         return None
     match = scored[0][1]
+    is_number = re.fullmatch(r"-?[\d._]+", match["value"]) and not match["quote"]
+    if is_number and not re.match(r"-?\d", _like(match["value"], value)):
+        return None
     if "," in match["value"] and not match["quote"] and "," in text[match.end("key") : match.start("value")]:
         return None
     return text[: match.start("value")] + _like(match["value"], value) + text[match.end("value") :]

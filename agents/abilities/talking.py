@@ -21,16 +21,24 @@ _CLAIM = re.compile(
     re.IGNORECASE,
 )
 _MAY_BECOME_A_CLAIM = re.compile(r"\W*(?:sure|ok|done|al|I\b|the\b(?: file|\s*$)|file|好|我|文件|已|$)", re.IGNORECASE)
+_PARAGRAPH_END = re.compile(r"(?<=.{100})[.。!！]\n\n")
+_GOES_ON = re.compile(r"```|[:：]\n|^\s*(?:\d+\.|[-*]) ", re.MULTILINE)
+_WANTS_MORE = re.compile(r"\b(?:more|detail|steps?|list|example|compare)|详细|步骤|例", re.IGNORECASE)
 _POINTS_BACK = re.compile(r"\b(?:it|that|this|those|them|why|output|error|result)\b|[这那它]|为什么|结果|输出", re.I)
 _ABOUT_THE_PAST = re.compile(r"\b(?:did|have) you\b|\bwhat happened\b|刚才|了吗|了什么", re.IGNORECASE)
 
 
-async def speak(turn: Turn, instruction: str, max_tokens: int, *, guard: bool = False, **options: Any) -> str:
-    """Stream the model's answer into the reply, and return it."""
+async def speak(
+    turn: Turn, instruction: str, max_tokens: int, *, guard: bool = False, short: bool = False, **options: Any
+) -> str:
+    """Stream the model's answer into the reply, and return it. A `short` one ends with its first whole paragraph."""
     said, shown = "", 0
     async with aclosing(turn.generate(instruction, max_tokens, **options)) as pieces:
         async for piece in pieces:
             said = (said + piece).lstrip()
+            if short and (end := _PARAGRAPH_END.search(said)) and not _GOES_ON.search(said[: end.end()]):
+                said = said[: max(end.start() + 1, shown)]
+                break
             if guard and not shown:
                 if _CLAIM.match(said):
                     raise Stop(turn.phrase("nothing_done"), "done")
@@ -60,8 +68,12 @@ async def reply(turn: Turn, step: Step) -> None:
         context += turn.results
     elif focus.from_tool and (len(turn.steps) > 1 or _is_follow_up(step.brief, focus.text)):
         context.append(clipped(focus.text, await _reading_limit(turn)))
+    # A small model pads its answers, and the next request would wait behind the padding.
+    short = not (await turn.model()).capable and not _WANTS_MORE.search(step.brief)
     guard = len(turn.steps) == 1 and not _ABOUT_THE_PAST.search(step.brief)
-    said = await speak(turn, "\n\n".join([*context, step.brief]) + turn.phrase("ask_language"), 700, guard=guard)
+    said = await speak(
+        turn, "\n\n".join([*context, step.brief]) + turn.phrase("ask_language"), 700, guard=guard, short=short
+    )
     focus.hold(said)
     focus.code = code_in(said) if "```" in said else focus.code
 

@@ -47,7 +47,14 @@ class Locator:
             rest = intent.order
             for slot in ("to", "text", "new", "old"):
                 rest = rest.replace(intent.slots.get(slot, "\0"), " ")
-            found = self.finder.mentioned(rest) if written_name(rest) or not self.finder.current else []
+            # "It" is the current file, unless an earlier clause has just named another.
+            if phrase and self.finder.current and not written_name(rest):
+                rest = (
+                    re.split(r"[,，.。](?=[^,，.。]*$)", rest.partition(phrase)[0])[0]
+                    if re.search("[,，]", rest)
+                    else ""
+                )
+            found = self.finder.mentioned(rest)
         elif planned := self._among_planned(phrase):
             found = planned
         elif not (found := await self.finder.find(phrase)):

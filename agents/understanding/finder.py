@@ -41,16 +41,20 @@ _KINDS = {
     r"todo|tasks?|待办|任务": r"to-?do",
 }
 _MOST_COMPARED = 300
+_LONGEST_PHRASE = 600
 
 
 def is_pronoun(phrase: str) -> bool:
     return not re.search(r"\w", _FILLER.sub("", phrase))
 
 
+def written_names(phrase: str) -> list[str]:
+    """Names with an extension, which are meant to the letter."""
+    return [name.lstrip("@") for name in _NAME.findall(phrase[:_LONGEST_PHRASE])]
+
+
 def written_name(phrase: str) -> str | None:
-    """A name with an extension, which is meant to the letter."""
-    names = _NAME.findall(phrase)
-    return names[-1].lstrip("@") if names else None
+    return next(reversed(written_names(phrase)), None)
 
 
 @dataclass
@@ -107,11 +111,19 @@ class Finder:
 
     def mentioned(self, sentence: str) -> list[str]:
         """Files whose whole name is somewhere in a sentence."""
-        if written_name(sentence):
-            return self.exact(sentence)
-        said = _said(sentence)
-        found = self.by_words(sentence)
-        return [p for p in found if all(_is_among(w, said) or w.isdigit() for w in _words(PurePosixPath(p).stem))]
+        if names := written_names(sentence):
+            return next(filter(None, (self.exact(sentence[: sentence.rfind(n) + len(n)]) for n in names[::-1])), [])
+        said = _said(sentence[:_LONGEST_PHRASE])
+        wanted = re.compile(
+            "|".join(re.escape(word[:4]) for word in said if len(word) > 2 or not word.isascii()) or "$^"
+        )
+        whole = [
+            path
+            for path in [path for path in self.names.files if wanted.search(path.lower())][:3000]
+            if (stem := [word for word in _words(PurePosixPath(path).stem) if not word.isdigit()])
+            and all(_is_among(word, said) for word in stem)
+        ]
+        return self.by_words(sentence, among=whole) if len(whole) > 1 else whole
 
     def listed(self, sentence: str) -> list[str]:
         """The files in "a.txt, b.txt and c.txt"."""

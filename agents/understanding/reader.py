@@ -10,7 +10,7 @@ from ...core.events import Emit
 from ...core.settings import Settings
 from ...memory.memory import Memory
 from ...voice.spelling import spell
-from .finder import Finder, is_pronoun, written_name
+from .finder import Finder, is_pronoun, written_name, written_names
 from .intent import Intent
 from .linear import Vectors
 from .prepare import learn, load_learned
@@ -20,6 +20,13 @@ from .words import ngrams, without_names
 
 _SPELLED_NAME = re.compile(r"\w dot [a-z]{1,4}\b|\w ?点 ?[a-z]{1,4}\b")
 _LEAD_IN = re.compile(r"\b(?:and|now|no|oh|um|uh|so|ok|okay|i meant?|the|one|please)\b|[那个是呢吧嗯]", re.IGNORECASE)
+_LATE_CORRECTION = re.compile(
+    r"(?<=\w)[,.] (?:(?:no|wait|sorry|I mean|actually|or rather)\b\W+)+"
+    r"(?!.*(?:n't|\bnot\b|never|leave|\bit\b))(?:\S+ ){0,2}\S+$|，[啊哦]?不对，(?!.*[别不算])[^，]{1,14}$",
+    re.IGNORECASE,
+)
+_AFTERTHOUGHT = re.compile(r"(?<=\w),? (?:too|as well|please)$")
+_TAKES_A_DESTINATION = {"summarize", "translate", "rewrite", "move", "copy"}
 _NEEDS_A_FILE = {"read", "ask", "append", "edit", "move", "copy", "delete", "run"}
 # Actions whose words may go on to describe what the code, text or memory says.
 _OPEN_ENDED = {"code", "compose", "remember", "snippet"}
@@ -80,9 +87,11 @@ class Reader:
     async def _clause(self, learned: Learned, text: str, finder: Finder, *, follows: bool) -> Intent:
         # Pasted material, after the first line, says nothing about what to do with it.
         order, _, pasted = text.partition("\n")
-        vectors = await self._memory.embed([without_names(order[:400])])
+        # A slip that is put right at the end changes an argument, not the action.
+        gist = _LATE_CORRECTION.sub("", order[:400])
+        vectors = await self._memory.embed([without_names(gist)])
         vector = vectors[0] if vectors is not None and vectors.shape[1] == learned.command_vectors.shape[1] else None
-        chances = learned.actions.chances(ngrams(order), vector)
+        chances = learned.actions.chances(ngrams(gist), vector)
         spans = finder.spans(order[:400])
         candidates = [
             Intent(action, text, {} if action in WITHOUT_SLOTS else learned.tagger.slots(action, order, spans), chance)
@@ -90,6 +99,7 @@ class Reader:
             if chance > 0.02
         ]
         for candidate in candidates:
+            _check_names(candidate, finder)
             candidate.confidence *= _fit(candidate, finder, follows)
         intent = max(candidates, key=lambda candidate: candidate.confidence)
         intent.confidence /= sum(candidate.confidence for candidate in candidates)
@@ -106,6 +116,22 @@ class Reader:
         if intent.action == "shell":
             intent.precedents = _precedents(learned, order, vector)
         return intent
+
+
+def _check_names(intent: Intent, finder: Finder) -> None:
+    """Of two names, the one that exists is the source and the other is the destination."""
+    slots, names = intent.slots, written_names(intent.order)
+    if intent.action == "append" and "text" in slots:
+        slots["text"] = _AFTERTHOUGHT.sub("", slots["text"])
+    if intent.action not in _TAKES_A_DESTINATION:
+        return
+    new = [name for name in names if name[0] != "." and not finder.exact(name)]
+    if new and "to" not in slots:
+        sources = finder.mentioned(intent.order.replace(new[-1], " "))
+        if sources or slots.get("file") != new[-1]:
+            slots["to"] = new[-1]
+        if len(sources) == 1 and slots.get("file", new[-1]) == new[-1]:
+            slots["file"] = sources[0]
 
 
 def is_only_a_name(intent: Intent) -> bool:
@@ -132,6 +158,8 @@ def _belong_together(first: Intent, second: Intent) -> bool:
         return True
     if first.action in _OPEN_ENDED and second.action not in _FOLLOWS_WRITING:
         return second.confidence < 0.9 or not second.slots.keys() & {"file", "to"}
+    if (first.action, second.action) == ("edit", "fix") and _names_nothing(second):
+        return True
     # "…and show me what it prints" asks for nothing more.
     return first.action in ("run", "test", "shell") and second.action in ("read", "run") and _names_nothing(second)
 
