@@ -18,14 +18,12 @@ from sayso.tools.extensions.load import load_extensions
 from sayso.tools.index import scan_paths
 from sayso.tools.shell import run_command
 
+from .measuring import duration, heading, median_seconds, row
+from .workspaces import grow
 
-def median_ms(work, runs):
-    times = []
-    for _ in range(runs):
-        started = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - started)
-    return f"{statistics.median(times) * 1000:.1f} ms"
+
+def median_time(work, runs):
+    return duration(median_seconds(work, runs))
 
 
 async def perform(context, command, unconfined=False, show=lambda _: None):
@@ -51,37 +49,33 @@ def commands(context):
     def plain(command):
         return lambda: subprocess.run(["sh", "-c", command], capture_output=True, check=True)
 
-    yield "Choosing the sandbox, once", median_ms(choose, 1), ""
-    yield "Preparing a card", median_ms(lambda: run_command.prepare(context, {"command": "true"}), 50), ""
-    baseline = f"{median_ms(plain('true'), 20)} (sh)"
+    yield "Choosing the sandbox, once", median_time(choose, 1), ""
+    yield "Preparing a card", median_time(lambda: run_command.prepare(context, {"command": "true"}), 50), ""
+    baseline = f"{median_time(plain('true'), 20)} (sh)"
     box = choose().sandbox
-    yield f"`true` under {box.name if box else 'no sandbox'}", median_ms(ours("true"), 20), baseline
-    yield "`true` unconfined", median_ms(ours("true", unconfined=True), 20), baseline
+    yield f"`true` under {box.name if box else 'no sandbox'}", median_time(ours("true"), 20), baseline
+    yield "`true` unconfined", median_time(ours("true", unconfined=True), 20), baseline
     for megabytes in (10, 100):
         command = f"yes 'a line of some build log' | head -c {megabytes * 10**6}"
         tracemalloc.start()
         ours(command)()
         peak = tracemalloc.get_traced_memory()[1] / 10**6
         tracemalloc.stop()
-        cost = f"{median_ms(ours(command), 3)}, {peak:.1f} MB allocated at most"
-        yield f"{megabytes} MB of output", cost, f"{median_ms(plain(command), 3)} (sh, captured)"
+        cost = f"{median_time(ours(command), 3)}, {peak:.1f} MB allocated at most"
+        yield f"{megabytes} MB of output", cost, f"{median_time(plain(command), 3)} (sh, captured)"
     seconds = statistics.median(asyncio.run(stopping(context)) for _ in range(5))
-    yield "Stopping a command that ignores SIGTERM", f"{seconds * 1000:.1f} ms", ""
-    yield "Loading no extensions", median_ms(lambda: asyncio.run(load_extensions(context.settings, print)), 5), ""
+    yield "Stopping a command that ignores SIGTERM", duration(seconds), ""
+    yield "Loading no extensions", median_time(lambda: asyncio.run(load_extensions(context.settings, print)), 5), ""
 
 
 def indexes(root):
     patterns = [pattern for n in range(25) for pattern in (f"*.x{n}", f"out{n}/", f"/gen{n}/*", f"**/tmp{n}/*.o")]
     (root / ".gitignore").write_text("\n".join(patterns))
     for first, count in ((0, 10_000), (10_000, 100_000)):
-        for number in range(first, count):
-            folder = root / f"package{number // 1000}/part{number // 25}"
-            if number % 25 == 0:
-                folder.mkdir(parents=True)
-            (folder / f"module_{number}.py").touch()
+        grow(root, first, count)
         assert len(scan_paths(root).files) == count + 1
-        baseline = f"{median_ms(lambda: list(os.walk(root)), 3)} (os.walk)"
-        yield f"Index of {count:,} files, 100 ignore patterns", median_ms(partial(scan_paths, root), 3), baseline
+        baseline = f"{median_time(lambda: list(os.walk(root)), 3)} (os.walk)"
+        yield f"Index of {count:,} files, 100 ignore patterns", median_time(partial(scan_paths, root), 3), baseline
 
 
 def main():
@@ -90,9 +84,9 @@ def main():
         os.environ.update(SAYSO_HOME=str(top / "home"), XDG_CACHE_HOME=str(top / "cache"))
         root = top / "workspace"
         root.mkdir()
-        print("| Work | Sayso | Baseline |\n|---|---|---|")
-        for row in (*commands(Context(root, Settings())), *indexes(root)):
-            print(f"| {' | '.join(row)} |")
+        heading("Work", "Sayso", "Baseline")
+        for cells in (*commands(Context(root, Settings())), *indexes(root)):
+            row(*cells)
 
 
 if __name__ == "__main__":

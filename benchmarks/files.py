@@ -18,6 +18,9 @@ from sayso.tools.builtin import builtin_tools
 from sayso.tools.diffs import unified
 from sayso.tools.gate import Gate
 
+from .measuring import duration, heading, row, timed
+from .workspaces import grow
+
 
 @tool(changes=True)
 def command(context: Context, remove: str = "") -> Action:
@@ -52,66 +55,50 @@ def approving(root):
     return run
 
 
-def grow(root, start, end):
-    """Source-like files of about 1 kB, twenty to a folder."""
-    for number in range(start, end):
-        folder = root / f"package{number // 1000}" / f"module{number // 20}"
-        if number % 20 == 0:
-            folder.mkdir(parents=True)
-        (folder / f"file{number}.py").write_text(f"def find_{number}_items(value):\n    return value + 1\n\n" * 20)
-
-
-def timed(function, *arguments, **options):
-    started = time.perf_counter()
-    function(*arguments, **options)
-    return time.perf_counter() - started
-
-
 def program(root, *line):
     """The seconds that a program takes, if it is installed."""
     if shutil.which(line[0]):
-        return timed(subprocess.run, line, cwd=root, check=True, stdout=subprocess.DEVNULL)
+        return timed(subprocess.run, line, cwd=root, check=True, stdout=subprocess.DEVNULL)[1]
     return None
 
 
-def row(case, seconds, baseline="", baseline_seconds=None):
-    other = f"{baseline_seconds * 1000:,.0f} ms ({baseline})" if baseline_seconds else ""
-    print(f"| {case} | {seconds * 1000:,.0f} ms | {other} |", flush=True)
+def compare(case, seconds, baseline="", baseline_seconds=None):
+    row(case, duration(seconds), f"{duration(baseline_seconds)} ({baseline})" if baseline_seconds else "")
 
 
 async def snapshots(root, count):
     run, git = approving(root), ["git", f"--git-dir={root}-{count}.git", "--work-tree=."]
     program(root, *git, "init", "-q")
     seconds, _ = await run("command")
-    row(f"Added to the first command, {count:,} files", seconds, "git add -A", program(root, *git, "add", "-A"))
+    compare(f"Added to the first command, {count:,} files", seconds, "git add -A", program(root, *git, "add", "-A"))
     later = statistics.median([(await run("command"))[0] for _ in range(5)])
-    row(f"Added to a later command, {count:,} files", later, "git add -A", program(root, *git, "add", "-A"))
+    compare(f"Added to a later command, {count:,} files", later, "git add -A", program(root, *git, "add", "-A"))
 
 
 async def searching(root, count):
     seconds, outcome = await approving(root)("search_files", query="find_9999_items")
     if not outcome.summary.startswith("Found 20 results") or "time for" in outcome.summary:
         raise SystemExit(outcome.summary)
-    row(f"Search {count:,} files", seconds, "grep -rniF", program(root, "grep", "-rniF", "find_9999_items", "."))
+    compare(f"Search {count:,} files", seconds, "grep -rniF", program(root, "grep", "-rniF", "find_9999_items", "."))
 
 
 def diffing():
     old = [f"row {number % 1000}\n" for number in range(100_000)]
     new = [f"changed {number}\n" if number % 1000 == 500 else line for number, line in enumerate(old)]
-    ours = timed(unified, "file", "".join(old), "".join(new))
-    row(
+    ours = timed(unified, "file", "".join(old), "".join(new))[1]
+    compare(
         "Diff 100,000 lines, 100 changed",
         ours,
         "difflib, first fifth only",
-        timed(list, difflib.unified_diff(old[:20_000], new[:20_000])),
+        timed(list, difflib.unified_diff(old[:20_000], new[:20_000]))[1],
     )
-    row("Diff 100,000 lines, all changed", timed(unified, "file", "".join(old), "".join(old).upper()))
+    compare("Diff 100,000 lines, all changed", timed(unified, "file", "".join(old), "".join(old).upper())[1])
 
 
 async def main(scratch):
     os.environ["SAYSO_HOME"] = str(scratch / "home")
     root = scratch / "workspace"
-    print("| Case | Sayso | Baseline |\n|---|---|---|")
+    heading("Case", "Sayso", "Baseline")
     grow(root, 0, 2000)
     await snapshots(root, 2000)
     grow(root, 2000, 10_000)
@@ -121,9 +108,9 @@ async def main(scratch):
     await snapshots(root, 20_000)
     run = approving(root)
     await run("command")
-    row("Undo a change to one file", (await run("undo"))[0])
+    compare("Undo a change to one file", (await run("undo"))[0])
     await run("command", remove="package0")
-    row("Undo the removal of 1,000 files", (await run("undo"))[0])
+    compare("Undo the removal of 1,000 files", (await run("undo"))[0])
     grow(root, 20_000, 100_000)
     await searching(root, 100_000)
     diffing()

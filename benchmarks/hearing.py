@@ -5,7 +5,6 @@ SPEECH is a folder with `clips.jsonl`, whose lines give `set` (en, zh, noise, or
 
 import argparse
 import asyncio
-import base64
 import json
 import re
 import statistics
@@ -15,9 +14,8 @@ from pathlib import Path
 
 import numpy as np
 import opencc
-import psutil
-from faster_whisper import WhisperModel
 from rapidfuzz.distance import Levenshtein
+from support.speech import silence
 from unicode_rbnf import RbnfEngine
 
 from sayso.core.commands import Audio, AudioEnd, Listen
@@ -34,26 +32,19 @@ from sayso.voice.sound import FRAME
 from sayso.voice.stream import Stream
 from sayso.voice.transcriber import Transcriber
 from sayso.voice.vocabulary import Vocabulary
-from sayso.voice.whisper_files import install
-from tests.support.speech import MAN, WOMAN, silence, synthesize
 
-REQUESTS = Path(__file__).parent / "requests"
-CHUNK_S = 0.04
+from .bridge import in_real_time
+from .measuring import heading, row, timed
+from .saying import recording
+from .tasks import REQUESTS
+from .usual import stock_text, stock_whisper
+
 SIMPLIFY = opencc.OpenCC("t2s")
 CHINESE_NUMBERS = RbnfEngine.for_language("zh")
 
 
 def ignore(_):
     pass
-
-
-def row(*cells):
-    print(f"| {' | '.join(map(str, cells))} |", flush=True)
-
-
-def timed(work, *arguments):
-    began = time.perf_counter()
-    return work(*arguments), time.perf_counter() - began
 
 
 def units(text, language):
@@ -72,12 +63,10 @@ def error_rate(clips, texts, language):
 def transcription(sets, model):
     transcriber = Transcriber(Settings(speech_model=model), ignore)
     transcriber.load(live=False)
-    whisper = WhisperModel(
-        str(install("base", ignore)), "cpu", compute_type="int8", cpu_threads=psutil.cpu_count(False)
-    )
+    whisper = stock_whisper()
 
     def stock(clip):
-        return "".join(segment.text for segment in whisper.transcribe(str(clip["path"]), language=clip["set"])[0])
+        return stock_text(whisper, str(clip["path"]), clip["set"])
 
     def ours(clip):
         return transcriber.transcribe(read_audio(clip["path"])).text
@@ -128,10 +117,10 @@ class Session:
             self.captions.append(time.perf_counter())
 
     async def stream(self, pcm):
-        began, size = time.perf_counter(), len(silence(CHUNK_S))
-        for number, start in enumerate(range(0, len(pcm), size), 1):
-            await asyncio.sleep(began + number * CHUNK_S - time.perf_counter())
-            await self.ears.handle(Audio(pcm=base64.b64encode(pcm[start : start + size]).decode()))
+        began = time.perf_counter()
+        for due, chunk in in_real_time(pcm):
+            await asyncio.sleep(began + due - time.perf_counter())
+            await self.ears.handle(Audio(pcm=chunk))
 
     async def say(self, pcm):
         """The text, the seconds from the start to the first live word, and those from release to the text."""
@@ -144,18 +133,13 @@ class Session:
         return text, min(self.captions, default=time.perf_counter()) - began, time.perf_counter() - released
 
 
-def spoken(text, voice):
-    samples = np.frombuffer(synthesize(text, voice=voice), "<i2")
-    return samples[: np.flatnonzero(np.abs(samples) > 300)[-1]].tobytes() + silence(0.25)
-
-
 async def requests(limit, model):
     lines = [line.split("\t") for line in (REQUESTS / "spoken.tsv").read_text(encoding="utf-8").splitlines()]
     lines = lines[:: -(-len(lines) // limit)]
     session = Session(model)
     session.ears.know(scan(REQUESTS / "tune" / "workspace"))
     await session.ears.load()
-    sounds = [spoken(text, (WOMAN, MAN)[number % 2]) for number, (text, _) in enumerate(lines)]
+    sounds = [recording(text, number) for number, (text, _) in enumerate(lines)]
     texts, firsts, waits = zip(*[await session.say(sound) for sound in sounds], strict=True)
     right = sum(
         set(names.split()) == {word for word in re.findall(r"[\w/.-]*\w", text) if re.search("[._]", word)}
@@ -223,8 +207,7 @@ def main():
         everything[clip["set"]].append(clip | {"path": options.speech / clip["path"]})
     sets = {name: clips[: options.limit] for name, clips in everything.items()}
 
-    row("Measure", "Sayso", "Stock base, language given")
-    row("---", "---", "---")
+    heading("Measure", "Sayso", "Stock base, language given")
     runs = {
         "transcribe": lambda: transcription(sets, options.model or "base"),
         "wake": lambda: asyncio.run(waking(sets, model)),

@@ -18,6 +18,7 @@ from sayso.memory.database import Database, database_file
 from sayso.memory.store import Record, Store
 from sayso.memory.vectors import load_vectors, save_vector
 
+from .measuring import duration, heading, row, timed
 from .recall import scratch_memory
 
 REAL = 1000
@@ -68,7 +69,7 @@ async def time_recall(memory, size):
         recall.append(await seconds(memory.recall(query, asked=False)))
         chroma.append(await seconds(memory.helper.nearest((await memory.embed([sentence()]))[0], 10)))
     for name, times in (("Embed the request", embedding), ("Recall", recall), ("Chroma's ten nearest alone", chroma)):
-        row(f"{name}, {size:,} memories", f"{median(times) * 1000:.0f} ms ({quantiles(times, n=20)[-1] * 1000:.0f} ms)")
+        row(f"{name}, {size:,} memories", f"{duration(median(times))} ({duration(quantiles(times, n=20)[-1])})")
 
 
 def time_conversation(memory):
@@ -77,18 +78,12 @@ def time_conversation(memory):
     for _ in range(2000):
         for event in (e.TurnStarted(text=sentence(), role="assistant"), *events):
             memory.conversations.record(event)
-    row("Save a turn", f"{(time.perf_counter() - start) / 2:.1f} ms")
-    start = time.perf_counter()
-    memory.conversations.open()
-    row("Open a conversation of 2,000 turns", f"{(time.perf_counter() - start) * 1000:.0f} ms")
-
-
-def row(name, figure):
-    print(f"| {name} | {figure} |", flush=True)
+    row("Save a turn", duration((time.perf_counter() - start) / 2000))
+    row("Open a conversation of 2,000 turns", duration(timed(memory.conversations.open)[1]))
 
 
 async def main(sizes):
-    print("| Step | Time (95th percentile) |\n|---|---|")
+    heading("Step", "Time (95th percentile)")
     async with scratch_memory() as memory:
         row("Start the helper", f"{await seconds(memory.start()):.1f} s")
         records = [Record(text=sentence(), created=datetime.fromtimestamp(said_at(n))) for n in range(REAL)]

@@ -19,6 +19,8 @@ from sayso.memory.memory import Memory
 from sayso.memory.store import read_records
 from sayso.memory.words import phrase, terms
 
+from .measuring import heading, row
+
 METHODS = ("Chroma alone", "Keywords alone (BM25)", "Sayso")
 
 
@@ -54,19 +56,19 @@ async def measure(memories, questions):
         return shares
 
 
-def row(name, shares):
-    print(f"| {name} | {len(shares)} | " + " | ".join(f"{mean(one):.3f}" for one in zip(*shares, strict=True)) + " |")
+def means(name, shares):
+    row(name, len(shares), *(f"{mean(method):.3f}" for method in zip(*shares, strict=True)))
 
 
 async def main(folder):
-    print(f"| Conversation | Questions | {' | '.join(METHODS)} |\n|---|---|---|---|---|")
+    heading("Conversation", "Questions", *METHODS)
     every = []
     for memories in sorted(folder.glob("*.memories.jsonl")):
         name = memories.name.removesuffix(".memories.jsonl")
         shares = await measure(memories, folder / f"{name}.questions.jsonl")
-        row(name, shares)
+        means(name, shares)
         every += shares
-    row("All", every)
+    means("All", every)
 
 
 if __name__ == "__main__":

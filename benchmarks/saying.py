@@ -35,4 +35,4 @@ def recording(text, number):
     """The voices take turns. The sound ends when the key is released, a moment after the last word."""
     samples = np.frombuffer(synthesize(text, voice=(WOMAN, MAN)[number % 2]), "<i2")
     last_word_ends = np.flatnonzero(np.abs(samples) > 300)[-1]
-    return silence(0.2) + samples[:last_word_ends].tobytes() + silence(RELEASE_S)
+    return samples[:last_word_ends].tobytes() + silence(RELEASE_S)
