@@ -22,6 +22,7 @@ _FAINT_VOICE = 0.65
 _CLEAR_VOICE = 0.92
 _BEST_FRAMES = 5
 # Mean log probabilities of a token.
+_PLAIN = -0.25
 _SURE = -0.6
 _GIBBERISH = -1.0
 _NO_SPEECH = 0.6
@@ -50,6 +51,8 @@ class Expectation:
     # A prompt for Whisper in the given language.
     hints: Callable[[str], str] = lambda _: ""
     before: str = ""
+    # What the live words made of the clip's beginning.
+    live: Words = Words()
 
 
 def recognize(
@@ -104,6 +107,10 @@ class _Attempt:
             raise SaysoError(f"The speech model has no language {given}.", "Use auto, en, zh or another code.")
         if "zh" not in languages:
             return self._decode("en")
+        in_english, live = functools.cache(lambda: self._decode("en")), self._expected.live
+        # When two models both hear clear English, asking for the language would only add to the wait.
+        if live.text and live.language == "en" and live.sure and in_english().confidence > _PLAIN:
+            return in_english()
         self._go_on()
         odds = self._whisper.language_odds(self._sound)
         share = odds["zh"] / (odds["zh"] + odds["en"])
@@ -111,7 +118,7 @@ class _Attempt:
         likely = share >= (_MAYBE_CHINESE if self._expected.usual == "zh" else _LIKELY_CHINESE)
         if (self._rough and share >= _SURELY_CHINESE) or (likely and _is_chinese(chinese()) and _is_sure(chinese())):
             return chinese()
-        english = self._decode("en")
+        english = in_english()
         if share >= _SURELY_CHINESE:
             return english if english.confidence > chinese().confidence + _CLEAR_LEAD else chinese()
         if self._rough or share < _MAYBE_CHINESE or _is_sure(english):

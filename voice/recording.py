@@ -53,6 +53,8 @@ class Recording:
         self._guess: Utterance | None = None
         self._captions = Captions()
         self._captioned = 0
+        # The last live words of each clip, by where it starts.
+        self._live: dict[int, Words] = {}
         self._shown = ""
         self._task = asyncio.create_task(self._follow())
 
@@ -117,6 +119,7 @@ class Recording:
         )
         self._captioned = self._take.length - (0 if words else _CAPTION_EVERY // 2)
         if words and words.text:
+            self._live[clip.span[0]] = words
             self._show(self._captions.hear(self._trim(join([*self._parts, words]).text)))
 
     async def _whole(self, wanted: Callable[[], bool]) -> Utterance | None:
@@ -130,8 +133,9 @@ class Recording:
 
     async def _decode(self, clip: Clip, wanted: Callable[[], bool]) -> Words | None:
         if clip.span not in self._decoded:
+            transcriber, live = self._hearing.transcriber, self._live.get(clip.span[0])
             words = await self._hearing.run(
-                lambda: self._hearing.transcriber.words(clip, self._parts, lambda: not self._dropped and wanted())
+                lambda: transcriber.words(clip, self._parts, lambda: not self._dropped and wanted(), live=live)
             )
             if words is None:
                 return None

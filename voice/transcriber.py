@@ -58,7 +58,12 @@ class Transcriber:
         self.vocabulary.resolve("你好")
 
     def words(
-        self, clip: Clip, earlier: Sequence[Words], wanted: Callable[[], bool] = lambda: True, rough: bool = False
+        self,
+        clip: Clip,
+        earlier: Sequence[Words],
+        wanted: Callable[[], bool] = lambda: True,
+        rough: bool = False,
+        live: Words | None = None,
     ) -> Words | None:
         """The words of a clip that follows `earlier` ones, or None if they stopped being wanted."""
         before = join(earlier[-2:])
@@ -67,6 +72,7 @@ class Transcriber:
             before.language if before.text else self.usual_language,
             self.vocabulary.hints,
             before.text[-_CONTEXT_CHARACTERS:],
+            live or Words(),
         )
         return recognize(self._quick() if rough else self._main(), clip, expected, wanted, rough)
 

@@ -49,6 +49,14 @@ def test_short_chinese_is_chinese():
     assert heard(Scripted(chinese=0.6), usual="zh").language == "zh"
 
 
+def test_the_language_goes_unasked_only_when_both_models_hear_clear_english():
+    clear, doubtful = (Scripted(chinese=1, en=("Hello.", confidence)) for confidence in (-0.1, -0.4))
+    assert heard(clear, live=Words("Hello")).language == "en"
+    assert heard(doubtful, live=Words("Hello")).language == "zh"
+    for live in (Words(), Words("Hello", sure=False), Words("你", "zh")):
+        assert heard(clear, live=live).language == "zh"
+
+
 def test_chinese_has_one_script_its_own_punctuation_and_its_english_words():
     whisper = Scripted(chinese=1, zh=("幫我 commit 一下 README,再打開筆記.md, 好嗎?", -0.2))
     assert heard(whisper).text == "帮我 commit 一下 README，再打开笔记.md，好吗？"

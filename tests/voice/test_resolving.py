@@ -67,6 +67,9 @@ NEW = """
     Create Hello dot pie that prints hello world. | Create hello.py that prints hello world.
     Create Hello, Pi and run it. | Create hello.py and run it.
     Create.hello.py. that prints it | Create hello.py that prints it
+    Write a script, callitclock.py, for me. | Write a script, call it clock.py, for me.
+    Make a file namedlease.txt | Make a file named lease.txt
+    Add a function to underscore celsius. | Add a function to_celsius.
     Make a file called To Do.txt | Make a file called todo.txt
     Make a file called shopping list dot text | Make a file called shopping_list.txt
     Rename orders dot pie to old underscore orders dot pie. | Rename orders.py to old_orders.py.
