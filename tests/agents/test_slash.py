@@ -34,8 +34,6 @@ def add_skill(home, name):
 async def test_every_command_ends_its_turn_with_a_message(workspace, argument):
     async with Client(workspace, senses="text", private=True) as sayso:
         for command in SLASH_COMMANDS:
-            if argument and command.name == "send":
-                continue
             turn = await sayso.ask(f"/{command.name}{argument}")
             assert turn.reply or turn.notices, command
             assert "went wrong" not in turn.notices and "no command" not in turn.notices, command

@@ -215,7 +215,7 @@ async def test_names_are_scanned_again_only_when_they_may_have_changed(workspace
 
     files = {"a.py": "def fetch_rows(): pass"}
     async with Client(workspace, senses="audio", role="coder", files=files, warm=True) as sayso:
-        assert [await after(CHAT), await after("!touch b.py")] == [1, 2]
+        assert [await after(CHAT), await after("read a.py"), await after("!touch b.py")] == [1, 1, 2]
         (workspace / "c.py").touch()
         assert await after(CHAT) == 3
     assert [bool(names.symbols) for names in taught] == [False, True, True, True]

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import time
 from contextlib import suppress
 
@@ -176,6 +177,27 @@ def test_kill_9_at_any_moment_loses_no_turn_that_ended(workspace, ollama):
             time.sleep(delay)
     assert (workspace / "log").read_text().split() == list("0123")
     assert run("history", cwd=workspace).returncode == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can limit a process that is already running")
+def test_a_full_disk_loses_nothing_and_the_next_turn_works(workspace, ollama):
+    (workspace / "a.txt").write_text("kept")
+    with coder(workspace, ollama) as bridge:
+        bridge.ask("read a.txt")
+        process = psutil.Process(bridge.process.pid)
+        room = process.rlimit(psutil.RLIMIT_FSIZE)
+        process.rlimit(psutil.RLIMIT_FSIZE, (0, room[1]))
+        talk = bridge.ask(CHAT)
+        bridge.send("submit", text="delete a.txt")
+        bridge.send("decide", id=bridge.until(e.ApprovalRequested)[-1].id, approve=True)
+        deletion = bridge.finish(approve=False)
+        process.rlimit(psutil.RLIMIT_FSIZE, room)
+        assert talk.reply == "Very well." and "not being saved" in talk.notices
+        assert deletion.status == "denied" and "cannot be undone" in deletion.cards[0].notes[0]
+        assert (workspace / "a.txt").read_text() == "kept"
+        assert bridge.ask("delete a.txt").status == "done"
+        bridge.send("new_conversation")
+        assert bridge.until(e.ConversationOpened)[-1].prompt_history == ["read a.txt", "delete a.txt"]
 
 
 def test_nothing_in_the_workspace_is_loaded(workspace, ollama, tmp_path):
