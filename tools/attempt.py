@@ -41,7 +41,7 @@ class Attempt:
         if not (proposal.action.changes and proposal.records):
             return await self._perform()
         beginning = asyncio.create_task(
-            asyncio.to_thread(self._journal.begin, proposal.action.title, proposal.action.changes)
+            asyncio.to_thread(self._journal.begin, proposal.action.name, proposal.action.changes)
         )
         try:
             ending = await self._recorded(beginning)
@@ -89,7 +89,7 @@ class Attempt:
         action, arguments, id = self._proposal.action, self._proposal.arguments, self._decision.id
         seconds = self._decision.deadline_s or action.deadline_s or DEADLINE_SECONDS
         terms = Terms(self._show, seconds, self._decision.unconfined, self._stop)
-        self._emit(ToolStarted(id=id, tool=self._proposal.tool.name, title=visible(action.title), path=action.shows))
+        self._emit(ToolStarted(id=id, tool=self._proposal.tool.name, title=visible(action.name), path=action.shows))
         self._has_started = True
         work = asyncio.ensure_future(action.perform(terms))
         try:

@@ -70,6 +70,12 @@ class Action:
     deadline_s: float | None = None
     # The file whose text the output is.
     shows: str | None = None
+    # What to call it away from its card, as in undo, if the title is not enough without the preview.
+    label: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.label or self.title
 
 
 @dataclass(frozen=True)

@@ -83,13 +83,13 @@ class Gate:
             elif decision.approve:
                 ending = await self._approved(proposal, decision)
             else:
-                summary = f"Denied: {proposal.action.title}"
+                summary = f"Denied: {proposal.action.name}"
                 ending = Outcome("denied", summary, arguments=proposal.arguments, reason=decision.reason)
         except Exception as error:
             ending = failure(error, proposal.arguments)
         finally:
             if isinstance(ending, Proposal):
-                self._emit(ToolFinished(id=id, status="denied", summary="Not done; a new card follows"))
+                self._emit(ToolFinished(id=id, status="denied", summary="Replaced by a new card"))
             else:
                 self._emit(ToolFinished(id=id, status=ending.status, summary=visible(ending.summary)))
         return ending

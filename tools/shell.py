@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..core.errors import SaysoError
+from ..core.secrets import mask
 from .base import Action, Context, Result, Terms, tool
 from .confinement import git, sandbox
 from .confinement.environment import confined_environment, unconfined_environment
@@ -22,6 +23,7 @@ from .repository import find_repository
 DEADLINE_SECONDS = 600
 # Linux allows one argument 128 KiB.
 MAX_BYTES = 120_000
+_GIST_LENGTH = 60
 
 _BLOCKED = re.compile(
     "Read-only file system|Operation not permitted|Network is unreachable|name resolution|not resolve host|EAI_AGAIN"
@@ -64,6 +66,7 @@ def _action(workspace: Path, program: list[str], granted: tuple[Path, ...], *, s
     beyond = [path for path in granted if not is_within(path, [root, *(set(granted) - {path})])]
     confined = bool(box and box.confines and not beyond)
     source = program[-1]
+    gist = "Python code" if snippet else _gist(source)
 
     async def perform(terms: Terms) -> Result:
         used = None if terms.unconfined else box
@@ -72,6 +75,8 @@ def _action(workspace: Path, program: list[str], granted: tuple[Path, ...], *, s
             result = await run(launch, terms)
         except OSError as error:
             raise SaysoError(f"Nothing ran: {error}.", "Check that the disk has room.") from error
+        if result.status == "done":
+            return replace(result, summary=f"Ran {gist}")
         if used and result.status == "failed" and _BLOCKED.search(result.text):
             return replace(result, summary=f"{result.summary}; it ran confined, which may be why")
         return result
@@ -79,6 +84,7 @@ def _action(workspace: Path, program: list[str], granted: tuple[Path, ...], *, s
     notes = (f"Runs in {root}.", *_promises(box, faults, root, granted, beyond))
     return Action(
         title="Run Python" if snippet else "Run a command",
+        label=f"Run {gist}",
         preview=source,
         preview_kind="python" if snippet else "command",
         confined=confined,
@@ -93,10 +99,16 @@ def _action(workspace: Path, program: list[str], granted: tuple[Path, ...], *, s
     )
 
 
+def _gist(source: str) -> str:
+    """Its start, on one line. Keys are masked before the cut, which would hide what they are."""
+    words = " ".join(mask(source).split())
+    return words if len(words) <= _GIST_LENGTH else f"{words[:_GIST_LENGTH]}…"
+
+
 def _named(source: str) -> str:
     """One short line that no other source shares."""
-    start = source.partition("\n")[0][:60]
-    return source if start == source else f"{start:<60}… {hashlib.sha256(source.encode()).hexdigest()[:20]}"
+    gist = _gist(source)
+    return source if gist == source else f"{gist:<{_GIST_LENGTH}} {hashlib.sha256(source.encode()).hexdigest()[:20]}"
 
 
 def _promises(

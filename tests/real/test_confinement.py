@@ -82,7 +82,6 @@ def test_landlock_takes_over_from_a_blocked_bubblewrap(monkeypatch):
 async def test_writes_stay_in_the_workspace(box, workspace, home):
     (home / "kept").write_text("kept")
     (workspace / "link").symlink_to(home / "kept")
-    assert prepare(workspace, "true").confined
     assert (await sh(workspace, "mkdir a b && echo hi > a/f && ln a/f b/f && echo > /dev/null")).status == "done"
     assert (workspace / "b/f").read_text() == "hi\n"
     for command in ("echo > ../out", "echo > link", "rm ~/kept", python("import os; os.truncate('link', 0)")):
@@ -90,6 +89,12 @@ async def test_writes_stay_in_the_workspace(box, workspace, home):
     assert (home / "kept").read_text() == "kept"
     assert not (workspace.parent / "out").exists()
     assert (await sh(workspace, "echo > ../out", unconfined=True)).status == "done"
+
+
+async def test_confined_is_claimed_exactly_when_nothing_outside_can_change(box, workspace, home):
+    (home / "kept").touch(0o600)
+    await sh(workspace, "chmod 644 ~/kept")
+    assert prepare(workspace, "true").confined == ((home / "kept").stat().st_mode & 0o777 == 0o600)
 
 
 async def test_secrets_are_out_of_sight(box, workspace, sayso_home, monkeypatch):

@@ -7,6 +7,7 @@ import pytest
 from support.commands import move_home, prepare
 
 from sayso.tools.confinement import git, sandbox
+from sayso.tools.confinement.bubblewrap import Bubblewrap
 from sayso.tools.confinement.environment import confined_environment
 from sayso.tools.confinement.landlock import Landlock
 from sayso.tools.confinement.policy import policy_for
@@ -78,16 +79,17 @@ def test_a_confined_command_gets_only_known_variables(monkeypatch):
     assert confined_environment(Path("/t"), Path("/c")).keys() & given.keys() == {"PYENV_VERSION", "JAVA_HOME"}
 
 
-@pytest.mark.parametrize(("abi", "confined"), [(2, False), (4, True)])
-def test_the_card_under_landlock(workspace, monkeypatch, abi, confined):
+@pytest.mark.parametrize("abi", [2, 4, 9])
+def test_landlock_is_never_called_confined(workspace, monkeypatch, abi):
     monkeypatch.setattr(sandbox, "choose", lambda: sandbox.Choice(Landlock(abi)))
     action = prepare(workspace, "ls")
-    assert action.confined == bool(action.standing) == confined
+    assert (action.confined, action.standing, action.can_unconfine) == (False, None, True)
+    assert ("empty files" in " ".join(action.notes)) == (abi == 2)
     assert "cannot protect .git" in " ".join(action.notes)
 
 
 def test_a_standing_approval_covers_one_exact_command(workspace, monkeypatch):
-    monkeypatch.setattr(sandbox, "choose", lambda: sandbox.Choice(Landlock(4)))
+    monkeypatch.setattr(sandbox, "choose", lambda: sandbox.Choice(Bubblewrap("bwrap", 0)))
     commands = ["ls", "ls; rm x", "ls\nrm x", "ls\nrm y", "ls" + " " * 99 + "a", "ls" + " " * 99 + "b"]
     assert len({prepare(workspace, command).standing for command in commands * 2}) == len(commands)
 

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.commands import perform, prepare, running, sh, unique_sleep, until
+from support.gates import User
 
 from sayso.core.errors import SaysoError
 from sayso.core.settings import Settings
@@ -43,13 +44,18 @@ def test_without_a_sandbox_the_card_and_doctor_say_so(workspace):
 @pytest.mark.parametrize(
     ("command", "status", "summary", "text"),
     [
-        ("echo 好; echo err >&2", "done", "Exit status 0", "好\nerr\n"),
+        ("echo 好; echo err >&2", "done", "Ran echo 好; echo err >&2", "好\nerr\n"),
         ("exit 3", "failed", "Exit status 3", ""),
         ("kill -9 $$", "failed", "Exit status 137", ""),
         ("read line", "failed", "Exit status 1", ""),
-        ("test -t 0 || test -t 1 || (: < /dev/tty) 2> /dev/null || echo none", "done", "Exit status 0", "none\n"),
-        ("yes | head -n 1", "done", "Exit status 0", "y\n"),
-        ("printf '\\377'", "done", "Exit status 0", "\ufffd"),
+        (
+            "test -t 0 || test -t 1 || (: < /dev/tty) 2> /dev/null || echo none",
+            "done",
+            "Ran test -t 0 || test -t 1 || (: < /dev/tty) 2> /dev/null || ech…",
+            "none\n",
+        ),
+        ("yes | head -n 1", "done", "Ran yes | head -n 1", "y\n"),
+        ("printf '\\377'", "done", "Ran printf '\\377'", "\ufffd"),
     ],
 )
 async def test_results(workspace, command, status, summary, text):
@@ -149,3 +155,11 @@ def test_long_output_keeps_its_head_and_tail():
         assert text.startswith("first")
         assert text.endswith("last")
         assert f"{2_000_009 - kept:,} bytes left out" in text
+
+
+async def test_output_and_undo_name_the_command_without_its_keys(workspace):
+    user = User(workspace)
+    await user.run("run_command", command="touch a # password=hunter2hunter2")
+    await user.run("undo")
+    assert user.cards[0].title.startswith("Undo “Run touch a") and "hunter2" not in user.cards[0].title
+    assert user.cards[0].preview.startswith("Remove a\n")

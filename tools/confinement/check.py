@@ -16,5 +16,7 @@ _MAC_FIX = "Start Sayso from a terminal that is not itself in a sandbox."
 def check(settings: Settings) -> list[Check]:
     box, faults = sandbox.choose()
     state = f"Commands run under {box.name}" if box else "Commands cannot be confined"
+    if box and not box.confines:
+        state += ", only partly confined"
     fix = _MAC_FIX if sys.platform == "darwin" else _LINUX_FIX
-    return [Check("confinement", bool(box and box.confines), "; ".join([state, *faults]), fix if faults else "")]
+    return [Check("confinement", box is not None, "; ".join([state, *faults]), fix if faults else "")]

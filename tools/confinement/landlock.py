@@ -20,14 +20,12 @@ _TERMINALS = Path("/dev/pts")
 class Landlock:
     abi: int
     name = "Landlock"
-
-    @property
-    def confines(self) -> bool:
-        return self.abi >= TRUNCATE_ABI
+    # It cannot stop chmod elsewhere, nor a write to /dev/shm or to a git hook that later runs outside it.
+    confines = False
 
     def gaps(self, root: Path) -> list[str]:
         gaps = ["Landlock cannot protect .git, /dev/shm, or the modes and times of files elsewhere."]
-        if not self.confines:
+        if self.abi < TRUNCATE_ABI:
             gaps.append("On this kernel it can also empty files elsewhere.")
         if self.abi < SOCKET_ABI:
             gaps.append("It cannot open any socket, even one of its own.")

@@ -85,4 +85,6 @@ def _real(path: Path) -> Path:
 
 def _made(folder: Path) -> Path:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # One that goes untouched is cleared as a leftover.
+    os.utime(folder)
     return folder.resolve()

@@ -21,7 +21,7 @@ class Sandbox(Protocol):
 
     @property
     def confines(self) -> bool:
-        """Whether it stops both writing elsewhere and the network."""
+        """Whether it stops the network and every change outside the workspace."""
         ...
 
     def gaps(self, root: Path) -> list[str]:

@@ -37,7 +37,8 @@ def undo(context: Context, count: Annotated[int, Field(ge=1, le=1000)] = 1) -> A
     reversals = plan(root, records)
     what = f"“{records[0].title}”" if len(records) == 1 else f"the last {len(records)} actions"
     with opened(context.settings, root) as store:
-        preview = "\n".join(_preview(reversal, root, store) for reversal in reversals)
+        parts = [(reversal.record.title, _preview(reversal, root, store)) for reversal in reversals]
+    preview = "\n".join(f"Undo “{title}”\n" * (len(parts) > 1) + part for title, part in parts)
 
     def work(terms: Terms) -> Result:
         left: list[str] = []
@@ -78,7 +79,7 @@ def _preview(reversal: Reversal, root: Path, store: Store) -> str:
     lines = [f"Move {now} back to {was}" for now, was in reversal.moves.items()]
     lines += [_describe(step) + " (edited since)" * (step.path in edited) for step in steps]
     diffs = [_diff(step, root, store) for step in steps[:MAX_DIFFS]]
-    return f"Undo “{reversal.record.title}”\n{listed(lines or ['Nothing needs to change.'])}{''.join(diffs)}"
+    return listed(lines or ["Nothing needs to change."]) + "".join(diffs)
 
 
 def _describe(step: Step) -> str:
@@ -90,19 +91,19 @@ def _describe(step: Step) -> str:
 
 
 def _diff(step: Step, root: Path, store: Store) -> str:
-    """The diff of a small text file, or nothing."""
+    """The diff of a small text file that is about to lose its present text, or nothing."""
     now, wanted, file = step.now, step.wanted, root / step.path
     is_small = all(entry.is_file and entry.size <= MAX_DIFF_BYTES for entry in (now, wanted) if entry)
-    if not is_small or same_content(now, wanted) or is_secret(file):
+    if now is None or not is_small or same_content(now, wanted) or is_secret(file):
         return ""
     try:
-        data = read_bytes(file, MAX_DIFF_BYTES) if now else b""
+        data = read_bytes(file, MAX_DIFF_BYTES)
     except OSError:
         return ""
     old, new = decode(data), decode(store.copy(wanted.content) if wanted else b"")
     # In an undo of several actions, the file may not yet be as this step will find it.
-    if old is None or new is None or (now and now.content != digest(data)):
+    if old is None or new is None or now.content != digest(data):
         return ""
-    lines = unified(one_line(step.path), old.text if now else None, new.text if wanted else None).split("\n")[:-1]
+    lines = unified(one_line(step.path), old.text, new.text if wanted else None).split("\n")[:-1]
     rest = len(lines) - MAX_DIFF_LINES
     return "\n".join(lines[:MAX_DIFF_LINES]) + "\n" + f"… and {counted(rest, 'more line')}\n" * (rest > 0)
