@@ -6,9 +6,9 @@ from rich.text import Text
 from textual.strip import Strip
 
 from ..core.events import ApprovalRequested
-from .blocks import Block, words
+from .blocks import Block, short_path, words
 from .code import code_blocks
-from .keymap import legend
+from .keymap import APPROVING, legend
 from .palette import AMBER, GREEN, MUTED
 from .pane import Pane
 from .state import State
@@ -33,7 +33,7 @@ class Approvals(Pane):
     def present(self, card: ApprovalRequested | None) -> None:
         self.card, self.shown_at, self.end_shown, self.pressed, self.top = card, None, False, None, (0, 0)
         self.deadline_s = card and card.deadline_s
-        self.blocks = _blocks(card) if card else [Block(Text("Nothing is waiting.", MUTED))]
+        self.blocks = _blocks(card, self._state.workspace) if card else [Block(Text("Nothing is waiting.", MUTED))]
         self.set_class(card is not None, "-asking")
         self.border_title = self.title if card else f" {self.title} "
         # Nothing of this card counts as shown until it has been fitted to the pane's new size.
@@ -71,7 +71,9 @@ class Approvals(Pane):
         while text.cell_len > self.size.width - 2 and len(entries) > 2:
             entries.pop()
             text = legend(*entries, colour=AMBER)
-        if self.pressed in offers:
+        if self.pressed in APPROVING and self.end_shown:
+            text = Text(" ✓ Approving… ", f"bold reverse {GREEN}")
+        elif self.pressed in offers:
             text.highlight_words([f"{keys.label(self.pressed)} {offers[self.pressed]}"], "reverse")
         if text != self._legend:
             self._legend = self.border_subtitle = text
@@ -83,13 +85,16 @@ class Approvals(Pane):
         return super().render_line(y)
 
 
-def _blocks(card: ApprovalRequested) -> list[Block]:
-    reach = ("confined", GREEN) if card.confined else ("not confined", f"bold {AMBER}")
-    notes = list(card.notes)
+def _blocks(card: ApprovalRequested, workspace: str) -> list[Block]:
+    shortfall = "partly confined" if card.can_unconfine else "not confined"
+    reach = ("confined", GREEN) if card.confined else (shortfall, f"bold {AMBER}")
+    notes = [f"Runs in {short_path(workspace)}." if note == f"Runs in {workspace}." else note for note in card.notes]
     if card.standing:
-        notes.append(f"Until Sayso closes, “always” allows {card.standing}")
+        notes.append(f"“Always” allows {card.standing.partition(':')[0]} until Sayso closes.")
+    # A description stands alone for other clients, so it may begin with the title.
+    preview = card.preview.removeprefix(f"{card.title}\n") if card.preview_kind == "text" else card.preview
     return [
         Block(Text.assemble(words(card.title, "bold"), ("  ·  ", MUTED), reach)),
-        *code_blocks(card.preview, _LANGUAGES[card.preview_kind], "$" if card.preview_kind == "command" else " "),
+        *code_blocks(preview, _LANGUAGES[card.preview_kind], "$" if card.preview_kind == "command" else " "),
         *(Block(words(note, MUTED), "·") for note in notes),
     ]

@@ -60,7 +60,7 @@ def status(state: State, width: int) -> Text:
         facts.append(Text(f"{seconds:.1f} s", MUTED))
     if state.model and state.model.offsite:
         facts.insert(0, _cut(line(f"sends to {state.model.offsite}", f"bold {AMBER}"), width // 3))
-    name = state.model.model.split("/")[-1] if state.model else "no model yet"
+    name = (state.model.model if state.model else state.settings.model).split("/")[-1] or "no model yet"
     rest = _DOT.join(facts)
     left = _DOT.join([_cut(line(name, MUTED), max(width - rest.cell_len - 3, 8)), rest])
     right = legend((state.keymap.label("help"), "help"), colour=MUTED)

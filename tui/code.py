@@ -15,7 +15,7 @@ from .palette import GREEN, MUTED, RED
 
 PIECE_LINES = 30
 _PIECE = re.compile(rf"(?:[^\n]{{0,400}}\n){{1,{PIECE_LINES}}}|[^\n]{{1,4000}}\n?")
-_FILE_NAMES = re.compile(r"--- .*\n\+\+\+ .*\n@@")
+_FILE_NAMES = re.compile(r"^--- (a/.*|/dev/null)\n\+\+\+ .*\n@@", re.MULTILINE)
 _DIFF_COLOURS = {"+": GREEN, "-": RED, "@": MUTED, "\\": MUTED}
 
 
@@ -43,8 +43,9 @@ class Code:
             return [Text(row) for row in rows]
         if self.language == "diff":
             coloured = [Text(row, _DIFF_COLOURS.get(row[:1], "")) for row in rows]
-            if _FILE_NAMES.match(text):
-                coloured[0].style = coloured[1].style = MUTED
+            for names in _FILE_NAMES.finditer(text):
+                first = text.count("\n", 0, names.start())
+                coloured[first].style = coloured[first + 1].style = MUTED
             return coloured
         from .highlight import highlight
 

@@ -1,5 +1,6 @@
 """How a conversation's events read in the transcript, live and replayed alike."""
 
+import re
 from dataclasses import dataclass
 
 from rich.text import Text
@@ -59,19 +60,16 @@ class Entries:
                     self._put(line(f"{day(memory.created)} · {memory.text}", MUTED), "↺")
             case events.Thinking():
                 self._think(event.delta)
-            # For clients that show no steps, a reply may only repeat the step's summary.
-            case events.Text() if isinstance(self._last, events.ToolFinished) and _same(
-                event.delta, self._last.summary
-            ):
-                return
             case events.Text():
-                self.reply.feed(event.delta)
+                if not (news := self._news(event.delta)):
+                    return
+                self.reply.feed(news)
                 self._explained = False
             case events.ToolFinished():
                 mark, colour = STATUS_MARKS[event.status]
                 self._put(words(event.summary or event.status.replace("_", " ").capitalize(), MUTED), mark, colour)
                 self._explained = event.status != "done"
-            case events.Notice() if event != self._last:
+            case events.Notice() if event != self._last and self._news(event.message):
                 mark, colour = _NOTICE_MARKS[event.level]
                 self._put(words(event.message, colour), mark, colour, gap=True)
                 self._explained = True
@@ -80,6 +78,13 @@ class Entries:
             case _:
                 return
         self._last = event
+
+    def _news(self, text: str) -> str:
+        """For clients that show no steps, the engine repeats a step's summary. Here it is already on screen."""
+        if not isinstance(self._last, events.ToolFinished):
+            return text
+        first, _, rest = text.lstrip().partition("\n\n")
+        return rest if _repeats(first, self._last.summary) else text
 
     def _request(self, event: events.TurnStarted) -> None:
         self.reply.close()
@@ -103,7 +108,7 @@ class Entries:
 
     def _end(self, status: events.TurnStatus) -> None:
         self.reply.close()
-        replied = status in ("failed", "denied") and isinstance(self._last, events.Text)
+        replied = status != "interrupted" and isinstance(self._last, events.Text)
         if status != "done" and not self._explained and not replied:
             self._put(words(_ENDINGS[status], MUTED), "·", gap=True)
         self._explained = False
@@ -113,5 +118,8 @@ class Entries:
         self.blocks.append(Block(content, mark, colour, gap))
 
 
-def _same(reply: str, summary: str) -> bool:
-    return reply.strip().removesuffix(".") == summary.removesuffix(".")
+def _repeats(sentence: str, summary: str) -> bool:
+    """Markup and punctuation aside, whether the sentence is the summary, perhaps after a lead-in and a colon."""
+    tail = re.split("[:：]", sentence, maxsplit=1)[-1]
+    known, whole, end = (re.sub(r"\W", "", text) for text in (summary, sentence, tail))
+    return bool(known) and (whole.startswith(known) if summary.endswith("…") else known in (whole, end))

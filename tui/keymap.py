@@ -45,6 +45,7 @@ CARD_ACTIONS = (
     Action("deadline", "t", "Change the command's time limit"),
     Action("view", "v", "Fill the screen with the card"),
 )
+APPROVING = ("approve", "always", "unconfined")
 FIXED_KEYS = (
     ("Space", "Talk: tap and tap again, or hold"),
     ("Enter", "Send"),

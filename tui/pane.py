@@ -22,6 +22,7 @@ class Pane(Widget, can_focus=True):
         super().__init__(id=title.lower())
         self.title = title
         self.border_title = f" {title} "
+        self.more = "more ↓"
         self.blocks: list[Block] = []
         # Shown after the blocks, and replaced as a whole.
         self.tail: list[Block] = []
@@ -48,7 +49,7 @@ class Pane(Widget, can_focus=True):
         self.label()
 
     def label(self) -> None:
-        title = f" {self.title} " if self.at_end else f" {self.title} · more ↓ "
+        title = f" {self.title} " if self.at_end else f" {self.title} · {self.more} "
         if self.border_title != title:
             self.border_title = title
 

@@ -10,6 +10,7 @@ from .pane import Pane
 
 # The arguments that say what a step is about, most telling first.
 _SUBJECTS = ("command", "query", "path", "source", "destination", "target", "url")
+_STATUS_WORDS = {"interrupted": "stopped", "timed_out": "timed out"}
 
 
 class PlanPane(Pane):
@@ -43,5 +44,5 @@ def _block(step: events.Step) -> Block:
     style = {"running": "bold", "waiting": "bold", "done": ""}.get(step.status, MUTED)
     heading = line(step.tool.replace("_", " ").capitalize(), style)
     if step.status not in ("pending", "done"):
-        heading.append(f" {step.status.replace('_', ' ')}", colour)
+        heading.append(f" {_STATUS_WORDS.get(step.status, step.status)}", colour)
     return Block(Group(heading, line(subject, MUTED)) if subject else heading, mark, colour)

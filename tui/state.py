@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from ..core import events
 from ..core.settings import Settings
@@ -64,7 +65,7 @@ class State:
                 self.role, self.roles = event.role, event.roles
             case events.WorkspaceChanged():
                 self.workspace, self.recent_projects = event.path, event.recent_projects
-                self.offers_projects = bool(event.recent_projects)
+                self.offers_projects = bool(event.recent_projects) or Path(event.path) == Path.home()
             case events.ModelChanged():
                 self.model = event
             case events.ModesChanged():
@@ -108,6 +109,9 @@ class State:
             case events.TurnStarted():
                 self.running, self.role_needed, self.offers_projects = True, None, False
             case events.Queued():
+                # Speech that has to wait for its turn is shown in the queue.
+                if len(event.texts) > len(self.queued) and not self.talking:
+                    self.stop_hearing()
                 self.queued = event.texts
             case events.ApprovalRequested():
                 self.card = event

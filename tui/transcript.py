@@ -43,13 +43,14 @@ class Transcript(Pane):
     def content(self) -> list[Block]:
         if self._entries.turns or self._state.live_words:
             return super().content()
-        return _welcome(self._state.role) + super().content()
+        return _welcome(self._state.role, self._state.microphone_state != "missing") + super().content()
 
     def redraw(self) -> None:
         state = self._state
         self.tail = self._entries.reply.unsettled()
         if state.offers_projects:
-            self.tail.append(Block(Text("Recent projects: type /cd to pick one", MUTED), " ", gap=True))
+            offer = "Recent projects: type /cd to pick one" if state.recent_projects else "Type /cd to go to a project"
+            self.tail.append(Block(Text(offer, MUTED), " ", gap=True))
             self.tail += [Block(line(short_path(path)), "  ·") for path in state.recent_projects[:5]]
         self.tail += [Block(line(f"queued: {text}", MUTED), "○", gap=not n) for n, text in enumerate(state.queued)]
         if state.live_words:
@@ -98,10 +99,10 @@ class Transcript(Pane):
 
 
 @functools.cache
-def _welcome(role: str) -> list[Block]:
+def _welcome(role: str, can_talk: bool) -> list[Block]:
     suggestions = _SUGGESTIONS.get(role, _SUGGESTIONS["assistant"])
     return [
         Block(Text("Say it, approve it, done.", "bold"), " ", gap=True),
-        Block(Text("Press Space and talk, or just type. Try:", MUTED), " "),
+        Block(Text("Press Space and talk, or just type. Try:" if can_talk else "Type what you want. Try:", MUTED), " "),
         *(Block(Text(text), "  ❯", role_colour(role), gap=not n) for n, text in enumerate(suggestions)),
     ]

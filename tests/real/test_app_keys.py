@@ -21,6 +21,10 @@ def test_only_a_lone_y_approves(real_model, workspace):
             terminal.type(keys)
             time.sleep(QUIET_S)
             assert "y approve" in terminal.screen() and not made.exists()
+        # A hold: the key, the system's wait for the first repeat, then the repeats.
+        terminal.tmux("send-keys", "y", ";", "run-shell", "-d", "0.4", ";", "send-keys", "yyy")
+        time.sleep(QUIET_S)
+        assert "y approve" in terminal.screen() and not made.exists()
         terminal.press("y")
         wait_until(made.exists, "the approved command to run", 30)
         terminal.wait_for("yyes and yyyyyy请帮我看一下文件")

@@ -1,5 +1,6 @@
 import asyncio
 import time
+from pathlib import Path
 
 import pytest
 from support.screen import card, running
@@ -16,6 +17,7 @@ LONG = "".join(f"+line {number}\n" for number in range(200))
 def short_waits(monkeypatch):
     monkeypatch.setattr(card_keys, "ALONE_S", 0.03)
     monkeypatch.setattr(card_keys, "WARY_S", 0.03)
+    monkeypatch.setattr(card_keys, "HELD_S", 0.03)
     monkeypatch.setattr(card_keys, "AFTER_TYPING_S", 60)
 
 
@@ -89,14 +91,47 @@ async def test_someone_waiting_for_the_card_can_answer_at_once():
 
 
 async def test_a_letter_meant_for_one_card_never_answers_the_next(monkeypatch):
-    monkeypatch.setattr(card_keys, "WARY_S", 0.4)
-    monkeypatch.setattr(card_keys, "ALONE_S", 0.4)
+    monkeypatch.setattr(card_keys, "HELD_S", 0.4)
     async with running() as screen:
         await show(screen, card("first"))
         await screen.press("y")
         await show(screen, card("second"))
         await asyncio.sleep(0.45)
         assert "second" not in [decision.id for decision in await answer(screen)]
+
+
+@pytest.mark.parametrize("key", "yau")
+async def test_a_held_key_approves_nothing_though_its_first_repeat_is_slow(monkeypatch, key):
+    monkeypatch.setattr(card_keys, "HELD_S", 60)
+    async with running() as screen:
+        await show(screen, card(standing="ls", can_unconfine=True))
+        await screen.press(key)
+        await asyncio.sleep(5 * card_keys.WARY_S)
+        assert "Approving" in screen.text
+        assert await answer(screen, key) == []
+
+
+async def test_one_hold_never_denies_two_cards(monkeypatch):
+    monkeypatch.setattr(card_keys, "HELD_S", 60)
+    async with running() as screen:
+        for id in ("first", "second"):
+            await show(screen, card(id))
+            assert await answer(screen, "n") == [Decide(id="first", approve=False)]
+
+
+@pytest.mark.parametrize(("has_sandbox", "words"), [(True, "partly confined"), (False, "not confined")])
+async def test_a_card_says_how_far_it_is_confined_and_where_it_runs(has_sandbox, words):
+    folder = str(Path.home() / "garden")
+    async with running() as screen:
+        await screen.feed(events.WorkspaceChanged(path=folder))
+        await show(screen, card(confined=False, can_unconfine=has_sandbox, notes=[f"Runs in {folder}."]))
+        assert words in screen.text and "Runs in ~/garden." in screen.text
+
+
+async def test_a_card_says_its_title_once():
+    async with running() as screen:
+        await show(screen, card(title="Delete a", preview="Delete a\n  a/b (1 byte)\n", preview_kind="text"))
+        assert screen.text.count("Delete a") == 1 and "a/b (1 byte)" in screen.text
 
 
 async def test_a_stalled_screen_does_not_take_the_start_of_a_word_for_an_answer():

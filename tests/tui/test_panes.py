@@ -1,4 +1,5 @@
 from datetime import datetime
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -11,6 +12,7 @@ from sayso.core.text import visible
 from sayso.tui import transcript
 from sayso.tui.blocks import Block, words
 from sayso.tui.code import code_blocks
+from sayso.tui.entries import Entries
 from sayso.tui.palette import role_colour
 from sayso.tui.reply import Reply
 
@@ -172,3 +174,42 @@ async def test_how_a_turn_ended_is_said_once():
             events.TurnEnded(status="denied"),
         )
         assert screen.text.count("Created a.md") == 1 and "Denied" not in screen.text
+
+
+@pytest.mark.parametrize(
+    ("status", "summary", "after", "shown"),
+    [
+        ("done", "Ran ls a_b", events.Text(delta="\n\nRan `ls a_b`."), []),
+        ("done", "Ran ls a…", events.Text(delta="Ran `ls a b c`.\n\nIt is empty."), ["It is empty."]),
+        ("done", "Read a", events.Text(delta="Read a book."), ["Read a book."]),
+        ("timed_out", "Out of time", events.Text(delta="That didn't work: Out of time."), []),
+        ("interrupted", "Stopped", events.Notice(level="info", message="Stopped."), []),
+    ],
+)
+def test_a_steps_summary_is_not_repeated_and_nothing_else_is_dropped(status, summary, after, shown):
+    entries = Entries()
+    for event in (events.ToolFinished(id="1", status=status, summary=summary), after, events.TurnEnded(status=status)):
+        entries.add(event)
+    assert [row[2:] for row in drawn(entries.blocks, 60) if row] == [summary, *shown]
+
+
+async def test_the_welcome_offers_talking_only_with_a_microphone():
+    async with running() as screen:
+        assert "Press Space" in screen.text
+        await screen.feed(events.Microphone(state="missing"))
+        assert "Space" not in screen.text
+
+
+async def test_a_first_start_in_the_home_folder_names_the_model_and_offers_cd():
+    async with running(model="hub:owner/tiny") as screen:
+        await screen.feed(events.WorkspaceChanged(path=str(Path.home())))
+        assert "/cd" in screen.text and "tiny" in screen.text
+
+
+async def test_output_that_is_cut_off_names_the_key_that_shows_it():
+    async with running() as screen:
+        started = events.ToolStarted(id="1", tool="read_file", title="Read a", path="a")
+        await screen.feed(started, events.ToolOutput(id="1", text="".join(f"row {n}\n" for n in range(14))))
+        assert "Ctrl+O shows more" in screen.text and "row 13" not in screen.text
+        await screen.press("ctrl+o")
+        assert "row 13" in screen.text

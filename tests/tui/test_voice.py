@@ -96,3 +96,12 @@ async def test_an_idle_screen_is_repainted_only_to_breathe_locally(monkeypatch, 
         monkeypatch.setattr(screen.app, "_display", lambda _, update: update and paints.append(update))
         await asyncio.sleep(0.3)
         assert bool(paints) == moves and not screen.main.prompt.cursor_blink
+
+
+async def test_speech_that_is_queued_is_no_longer_being_written_down():
+    async with running() as screen:
+        await screen.feed(events.TurnStarted(text="first", role="assistant"))
+        await screen.press(" ", "enter")
+        assert "Writing that down" in screen.text
+        await screen.feed(events.Queued(texts=["second"]))
+        assert "queued: second" in screen.text and "Writing that down" not in screen.text

@@ -111,6 +111,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
         state, width = self.state, self.size.width - 2
         if state.card is not self.approvals.card:
             self._present(state.card)
+        # From the prompt, PgDn scrolls the transcript, so the output names the key that opens it.
+        self.output.more = f"{state.keymap.label('zoom')} shows more" if self.focused is self.prompt else "more ↓"
         for part in (*self.panes, self.face):
             part.redraw()
         self.completions.follow_prompt()
