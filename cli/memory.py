@@ -79,7 +79,10 @@ def forget(what: Annotated[str, typer.Argument(help="A memory's number, or words
 
 
 def import_(file: Annotated[typer.FileBinaryRead, typer.Argument(help="JSON lines, or - for standard input.")]) -> None:
-    """Add memories from lines of {"text", "created"?, "kind"?, "workspace"?}."""
+    """Add memories from JSON lines, such as an export.
+
+    Each line is {"text", "created"?, "kind"?, "workspace"?}.
+    """
     from ..memory.store import read_records
     from .console import tell
 
@@ -96,10 +99,10 @@ def import_(file: Annotated[typer.FileBinaryRead, typer.Argument(help="JSON line
 def export(
     file: Annotated[Path | None, typer.Argument(help="A new file, in place of standard output.")] = None,
 ) -> None:
-    """Print every memory as JSON lines that `import` reads."""
+    """Print every memory, and the persona, as JSON lines."""
 
     async def work(memory: "Memory") -> bytes:
-        return "".join(f"{record.model_dump_json()}\n" for record in memory.store.export()).encode()
+        return "".join(f"{record.model_dump_json(exclude_unset=True)}\n" for record in memory.store.export()).encode()
 
     lines = with_memory(work)
     if file is None or str(file) == "-":

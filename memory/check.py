@@ -28,7 +28,8 @@ def _check_database(settings: Settings) -> Check:
                 raise SaysoError(
                     f"{database_file()} is damaged: {verdict}.", "Restore it from a backup, or move it away."
                 )
-            return Check("Memory", True, f"{database.value('SELECT count(*) FROM memories'):,} in {database_file()}")
+            count = database.value("SELECT count(*) FROM memories")
+            return Check("Memory", True, f"{database_file()}, holding {count:,}")
     except SaysoError as error:
         return Check("Memory", False, error.problem, error.advice)
 

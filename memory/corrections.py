@@ -15,6 +15,7 @@ _FLAGS = re.IGNORECASE | re.ASCII
 _CHANGE = re.compile(
     r"\b(?:actually|correction|now|instead|any ?more|from now on)\b[,:]?|其实|更正|现在|已经|以后", _FLAGS
 )
+_LEAD_IN = re.compile(r"^(?:(?:actually|correction)[,:]? +|(?:其实|更正)[，：,:]?)(?=\w)", re.IGNORECASE)
 _NEGATION = re.compile(r"\b(?:not|never|no longer|\w+n['’]t)\b|不再|不要|不", _FLAGS)
 # Subject, verb and value. Someone lives in one place, but may like many things.
 _STATEMENT = re.compile(
@@ -29,6 +30,11 @@ _ONE_VALUE = re.compile(
 )
 _ONE_OF_MANY = re.compile(r"\b(?:friend|colleague|sister|brother|son|daughter|cousin)\W*$|(?:朋友|同事)$", _FLAGS)
 _NUMBER = re.compile(rf"(?:\d[\d:.]*(?: ?[ap]m|st|nd|rd|th)?|{CALENDAR_WORD}|[两一二三四五六七八九十]+)", _FLAGS)
+
+
+def without_lead_in(text: str) -> str:
+    """The "actually" that marks a correction is no part of the fact."""
+    return _LEAD_IN.sub("", text)
 
 
 def corrects(new: str, old: str) -> bool:

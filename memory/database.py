@@ -1,6 +1,7 @@
 """The SQLite file that is the record of everything, shared by every open Sayso."""
 
 import json
+import shutil
 import sqlite3
 import threading
 from collections.abc import Generator, Iterable
@@ -21,6 +22,10 @@ IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 def database_file() -> Path:
     return folders.data() / "memory.db"
+
+
+def index_folder(database: Path) -> Path:
+    return database.with_name("chroma")
 
 
 def listed(values: Iterable[int | str]) -> str:
@@ -60,6 +65,9 @@ class Database:
 
     def erase_deleted(self) -> None:
         """Deleted text lingers in the keyword index's segments, in the slack of pages and in the log."""
+        if self._path:
+            # Chroma only marks a vector as deleted. The helper builds the index again, from the vectors kept here.
+            shutil.rmtree(index_folder(self._path), ignore_errors=True)
         self.rows("INSERT INTO keywords (keywords) VALUES ('optimize')")
         self.rows("VACUUM")
         if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):

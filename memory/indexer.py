@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..core.errors import SaysoError
-from .database import IN_LIST, Database, listed
+from .database import IN_LIST, Database, index_folder, listed
 from .transcript import without_reply
 from .vectors import load_vectors, save_vector
 from .wire import LONGEST_TEXT, Setup, Vectors
@@ -65,8 +65,9 @@ class Indexer:
                     save_vector(database, id, text, vector)
             if len(unembedded) == EMBED_AT_ONCE:
                 return
-        ids, vectors = load_vectors(database, batch)
         with self._opened() as chroma:
+            # Read after opening, so that a vector forgotten meanwhile cannot reach a new index.
+            ids, vectors = load_vectors(database, batch)
             if ids:
                 chroma.put(ids, vectors)
             if gone := batch.keys() - ids:
@@ -103,7 +104,7 @@ class Indexer:
         self.adopt_model()
         model = hashlib.sha256(self._setup.model.encode()).hexdigest()[:8]
         name = f"sayso-{self._database.value(_PROPERTY, 'identity')}-{model}"
-        self._chroma = chroma = Chroma(self._file.with_name("chroma"), self._setup.chroma_server, name)
+        self._chroma = chroma = Chroma(index_folder(self._file), self._setup.chroma_server, name)
         if not self._agrees_with(chroma):
             chroma.clear()
             with self._database.transaction():

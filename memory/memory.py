@@ -17,11 +17,11 @@ from ..core.settings import Settings
 from . import forgetting, recall
 from .client import HelperClient
 from .conversations import Conversations
-from .corrections import corrects
+from .corrections import corrects, without_lead_in
 from .database import open_database
 from .history import History
 from .search import SEEDS, Query, search
-from .store import Store, memory_text, storable
+from .store import Store, memory_text, persona_text, storable
 from .transcript import shortened
 from .vectors import save_vector
 from .wire import LONGEST_TEXT, Vectors
@@ -81,7 +81,8 @@ class Memory:
             if folded(text) not in folded(said) and share_of(terms(text)[:100], said) < 0.5:
                 raise SaysoError("Only what you say yourself is remembered.", "Say it in your own words.")
             turn.remembered = turn.about_memory = True
-        return await self._off_loop(self._remember, text, await self._query(text, kind), turn.id if turn else None)
+        query = await self._query(without_lead_in(text), kind)
+        return await self._off_loop(self._remember, text, query, turn.id if turn else None)
 
     async def matching(self, about: str) -> list[MemoryEntry]:
         """What `forget` would remove."""
@@ -103,10 +104,13 @@ class Memory:
             await self._off_loop(forgetting.forget, self._database, memories, running_turn)
             for memory in memories:
                 self.conversations.summary = forgetting.Trace(memory).removed_from(self.conversations.summary)
+            # The index went with them. Its newest part is back before the next request.
+            await self.helper.advance()
 
     async def delete_conversation(self, id: int) -> None:
         self.history.summary(id)
         await self._off_loop(forgetting.delete_conversation, self._database, id)
+        await self.helper.advance()
         if id == self.conversations.id:
             self._emit(self.conversations.new())
 
@@ -117,17 +121,16 @@ class Memory:
         ]
 
     def persona(self) -> dict[str, str]:
-        persona = dict(self._database.rows("SELECT key, value FROM persona ORDER BY key")) | self._private_persona
+        persona = self.store.persona() | self._private_persona
         return {key: value for key, value in persona.items() if value}
 
     def set_persona(self, key: str, value: str) -> None:
-        value = shortened(storable(value), 200)
         if turn := self.conversations.running:
             turn.remembered = True
         if self._settings.private:
-            self._private_persona[key] = value
+            self._private_persona[key] = persona_text(value)
         else:
-            self._database.rows("REPLACE INTO persona VALUES (?, ?)", key, value)
+            self.store.set_persona(key, value)
 
     async def answer(self, command: c.MemoryCommand) -> None:
         """An edit or a deletion is answered only if it fails; ask for the listing again to see it."""
@@ -165,14 +168,14 @@ class Memory:
             case _:
                 raise SaysoError(f"Memory does not know {type(command).__name__}.")
 
-    def _remember(self, text: str, query: Query, turn: int | None) -> tuple[MemoryEntry, MemoryEntry | None]:
-        database, kind = self._database, query.kind
+    def _remember(self, said: str, query: Query, turn: int | None) -> tuple[MemoryEntry, MemoryEntry | None]:
+        database, kind, text = self._database, query.kind, without_lead_in(said)
         assert kind in ("fact", "preference", "todo", "turn")
         with database.transaction():
             hits = search(database, query)[:20]
             # Said again, it is only dated anew.
             stale = [hit.id for hit in hits if folded(hit.text) == folded(text)]
-            corrected = self.store.get([hit.id for hit in hits if hit.id not in stale and corrects(text, hit.text)][:1])
+            corrected = self.store.get([hit.id for hit in hits if hit.id not in stale and corrects(said, hit.text)][:1])
             forgetting.outdate(database, [memory.id for memory in corrected])
             self.store.delete([*stale, *(memory.id for memory in corrected)])
             id = self.store.add(text, kind, time.time(), turn=turn)

@@ -3,7 +3,7 @@
 import codecs
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ValidationError
 
@@ -11,6 +11,7 @@ from ..core.errors import SaysoError
 from ..core.events import MemoryEntry, MemoryKind
 from ..core.secrets import mask
 from .database import IN_LIST, Database, listed
+from .transcript import shortened
 from .words import indexed
 
 LONGEST_MEMORY = 100_000
@@ -42,6 +43,8 @@ class Record(BaseModel, defer_build=True):
     created: Annotated[datetime, AfterValidator(lambda when: local_time(when.timestamp()))] | None = None
     kind: MemoryKind = "fact"
     workspace: str = ""
+    # When set, the text is this part of the persona, and no memory.
+    persona: Literal["name", "user", "tone"] | None = None
 
 
 def read_records(lines: Iterable[bytes]) -> list[Record]:
@@ -62,6 +65,10 @@ def memory_text(text: str) -> str:
         return _checked(text.strip())
     except ValueError as error:
         raise SaysoError(f"Not stored: {error}.") from error
+
+
+def persona_text(text: str) -> str:
+    return shortened(storable(text), 200)
 
 
 class Store:
@@ -119,21 +126,36 @@ class Store:
         )
         return self.get(recalled) or newest
 
+    def persona(self) -> dict[str, str]:
+        return dict(self._database.rows("SELECT key, value FROM persona WHERE value != '' ORDER BY key"))
+
+    def set_persona(self, key: str, value: str) -> None:
+        self._database.rows("REPLACE INTO persona VALUES (?, ?)", key, persona_text(value))
+
     def export(self) -> Iterator[Record]:
         for text, at, kind, workspace in self._database.rows(
             "SELECT text, created, kind, workspace FROM memories ORDER BY id"
         ):
             yield Record.model_construct(text=text, created=local_time(at), kind=kind, workspace=workspace)
+        for key, value in self.persona().items():
+            yield Record.model_validate({"text": value, "persona": key})
 
     def import_records(self, records: list[Record]) -> int:
         """How many were new. What is already here is passed over, so an interrupted import can be run again."""
-        known = set(self._database.rows("SELECT text, kind, created FROM memories"))
-        known |= {(text, kind, None) for text, kind, _ in known}
-        dated = [(record, record.created.timestamp() if record.created else None) for record in records]
-        fresh = [(record, at) for record, at in dated if (record.text, record.kind, at) not in known]
-        now = datetime.now().timestamp()
+        # Times are compared as an export rounds them.
+        rows = self._database.rows("SELECT text, kind, created FROM memories")
+        known = {(text, kind, when) for text, kind, at in rows for when in (local_time(at), None)}
+        persona, now = self.persona(), datetime.now()
+
+        def is_known(record: Record) -> bool:
+            return record.persona in persona if record.persona else (record.text, record.kind, record.created) in known
+
+        fresh = [record for record in records if not is_known(record)]
         for start in range(0, len(fresh), IMPORT_AT_ONCE):
             with self._database.transaction():
-                for record, at in fresh[start : start + IMPORT_AT_ONCE]:
-                    self.add(record.text, record.kind, now if at is None else at, record.workspace)
+                for record in fresh[start : start + IMPORT_AT_ONCE]:
+                    if record.persona:
+                        self.set_persona(record.persona, record.text)
+                    else:
+                        self.add(record.text, record.kind, (record.created or now).timestamp(), record.workspace)
         return len(fresh)

@@ -28,13 +28,19 @@ def test_export_then_import_loses_nothing(sayso, monkeypatch, tmp_path, workspac
         "memory", "import", "-", input="\ufeff" + json.dumps({"text": text, "created": "2023-05-08T13:56:00"}) + "\n\n"
     )
     sayso("memory", "add", "buy milk", "--kind", "todo")
-    turn(Memory(Settings(), workspace, print), "hello")
+    turn(here := Memory(Settings(), workspace, print), "hello")
+    here.set_persona("name", "Juno")
+    here.store.add("finer than a microsecond", "fact", 1_700_000_000.1234567)
     exported = sayso("memory", "export")
+    sayso("memory", "import", "-", input=exported)
+    assert sayso("memory", "export") == exported
     monkeypatch.setenv("SAYSO_HOME", str(tmp_path / "other"))
     for _ in range(2):
         sayso("memory", "import", "-", input=exported)
     assert sayso("memory", "export") == exported
-    assert exported.count("\n") == 3
+    assert exported.count("\n") == 5
+    assert Memory(Settings(), workspace, print).persona() == {"name": "Juno"}
+    assert "Juno" not in sayso("memory", "list")
     assert json.loads(sayso("memory", "search", "lines", "--json", "--limit", "1"))["text"] == text
     assert "\x1b" not in sayso("memory", "list")
 

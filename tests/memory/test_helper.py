@@ -1,6 +1,7 @@
 """The helper and real Chroma, in this process, with a model that counts letters."""
 
 import asyncio
+import re
 import shutil
 from contextlib import asynccontextmanager
 
@@ -9,8 +10,9 @@ import pytest
 from support.memories import begin, end
 
 from sayso.memory import helper as helper_module
-from sayso.memory.database import database_file
+from sayso.memory.database import Database, database_file
 from sayso.memory.helper import Helper
+from sayso.memory.vectors import load_vectors
 from sayso.memory.wire import Setup, socket_path
 
 TEXTS = ["aaa", "bbb", "ccc", "abab", "ddd", "eee"]
@@ -69,12 +71,22 @@ async def test_thousands_of_vectors_keep_their_order_and_the_last_is_cached(runn
         assert embedded.count("once") == 1
 
 
-async def test_a_forgotten_memory_leaves_chroma(running):
+def index_holds(home, vector):
+    # Chroma may round each figure's last bits.
+    pattern = b"..".join(re.escape(figure.tobytes()[2:]) for figure in vector)
+    return any(re.search(pattern, path.read_bytes(), re.DOTALL) for path in home.glob("chroma/**/*") if path.is_file())
+
+
+async def test_a_forgotten_memory_leaves_chroma_and_its_files(running, sayso_home):
     async with running() as memory:
         await fill(memory)
+        (vector,) = load_vectors(Database(database_file()), [1])[1]
+    assert index_holds(sayso_home, vector)
+    async with running() as memory:
         assert await nearest(memory, "a") == ["aaa"]
         await memory.forget("aaa")
-        assert await nearest(memory, "a") == ["abab"]
+        assert await memory.helper.nearest(vector, 1) == [4]
+    assert not index_holds(sayso_home, vector)
 
 
 @pytest.mark.parametrize("damage", ["none", "deleted", "chroma.sqlite3", "in-use"])

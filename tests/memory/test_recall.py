@@ -154,6 +154,12 @@ async def test_editing_and_listing(memory, emitted):
     for query in ("", "fish", "ferns"):
         await memory.answer(c.ListMemories(query=query, kind="todo"))
     assert [[found.text for found in event.memories] for event in emitted] == [["feed the fish"], ["feed the fish"], []]
-    for wrong in (c.EditMemory(id=entry.id, text=" "), c.ForgetMemory(id=10**30), c.DeleteConversation(id=9)):
+    for wrong in (c.EditMemory(id=entry.id, text=" "), c.ForgetMemory(id=10**18), c.DeleteConversation(id=9)):
         await memory.answer(wrong)
     assert [event.level for event in emitted[3:]] == ["error"] * 3
+
+
+async def test_the_mark_of_a_correction_is_not_kept(memory):
+    await memory.remember("my editor is vim")
+    new, old = await memory.remember("Actually, my editor is emacs")
+    assert (new.text, old.text) == ("my editor is emacs", "my editor is vim")
