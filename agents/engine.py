@@ -10,6 +10,7 @@ from typing import Any
 from ..core import commands as c
 from ..core import events as e
 from ..core.config import load_settings
+from ..core.leftovers import clear_leftovers
 from ..core.settings import Settings
 from ..memory.memory import Memory
 from ..tools.confinement import sandbox
@@ -168,6 +169,7 @@ class Engine:
             loading.append(self._controls.speak(on=True))
         await asyncio.gather(*map(self._spawn, loading))
         self._emit(e.Ready())
+        await asyncio.to_thread(clear_leftovers)
 
     async def _overlap_cold_starts(self) -> None:
         await asyncio.sleep(_COLD_SECONDS)

@@ -108,6 +108,7 @@ def _tuning() -> dict[str, str]:
 
 
 def _take_lease(path: Path) -> IO[str]:
+    path.touch()
     lease = path.open("a")
     fcntl.flock(lease, fcntl.LOCK_SH)
     return lease
