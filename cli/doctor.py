@@ -45,7 +45,8 @@ def _checks() -> Iterator[Check]:
     except SaysoError as error:
         yield Check("settings", False, error.problem, error.advice)
         return
-    yield Check("settings", True, str(config_file()))
+    file = config_file()
+    yield Check("settings", True, str(file) if file.exists() else f"The defaults; there is no {file}")
     for part, module in PARTS.items():
         try:
             yield from importlib.import_module(f"..{module}", __package__).check(settings)

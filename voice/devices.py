@@ -14,7 +14,7 @@ from .link.device import AudioDevice
 from .link.remote import LINKS, REFUSED, REFUSED_VARIABLE
 from .link.station import Station
 
-__all__ = ["AudioDevice", "Devices"]
+__all__ = ["AudioDevice", "Devices", "missing_link"]
 
 WATCH_S = 0.5
 
@@ -29,7 +29,7 @@ class Devices:
 
     async def current(self) -> AudioDevice:
         """The device to record from. The error says how to get one."""
-        if link := await self._newest_link():
+        if link := await self.newest_link():
             return _compatible(link)
         # A microphone may have been plugged in since the last look.
         own = await self._local(restart=self._own is not None and not _hears(self._own))
@@ -39,7 +39,7 @@ class Devices:
 
     async def speaker(self) -> AudioDevice:
         """The device to play on, which need not have a microphone."""
-        link = await self._newest_link()
+        link = await self.newest_link()
         return _compatible(link) if link else await self._local(restart=self._own is not None and self._own.closed)
 
     async def watch(self) -> AsyncGenerator[str | None]:
@@ -48,7 +48,7 @@ class Devices:
         while True:
             name = None
             with contextlib.suppress(SaysoError):
-                device = await self._newest_link() or await self._local(restart=False)
+                device = await self.newest_link() or await self._local(restart=False)
                 name = device.name if _hears(device) else None
             if name != last:
                 yield (last := name)
@@ -63,7 +63,7 @@ class Devices:
             await self._links.popitem()[1].close()
         await self._close_local()
 
-    async def _newest_link(self) -> AudioDevice | None:
+    async def newest_link(self) -> AudioDevice | None:
         made: dict[Path, int] = {}
         for socket in folders.sockets().glob(LINKS):
             with contextlib.suppress(FileNotFoundError):
@@ -103,11 +103,18 @@ def _compatible(link: AudioDevice) -> AudioDevice:
     return link
 
 
-def _no_microphone(own: AudioDevice) -> SaysoError:
+def missing_link() -> SaysoError | None:
+    """How to get a link, for a user who came in over SSH and has none."""
     if REFUSED_VARIABLE in os.environ:
         return SaysoError(REFUSED, "Its administrator can set AllowStreamLocalForwarding and AllowTcpForwarding.")
-    if not own.inputs and (command := _command_for_this_server()):
+    if command := _command_for_this_server():
         return SaysoError("There is no microphone here.", f"To talk, connect from your laptop with: {command}")
+    return None
+
+
+def _no_microphone(own: AudioDevice) -> SaysoError:
+    if not own.inputs and (missing := missing_link()):
+        return missing
     return own.trouble or SaysoError("The sound system did not answer.", "Try again, or run `sayso doctor`.")
 
 

@@ -24,6 +24,7 @@ from sayso.voice import devices as devices_module
 from sayso.voice.devices import Devices
 from sayso.voice.link import device as device_module
 from sayso.voice.link import soundcard
+from sayso.voice.link.check import check_devices
 from sayso.voice.link.frames import FROM_SAYSO, MAX_PAYLOAD, VERSION, BadFrame, Frame, Kind, read_frame
 from sayso.voice.link.serving import MAX_STREAMS, serve
 
@@ -254,3 +255,22 @@ async def test_a_local_microphone_works_in_an_ssh_session_and_follows_the_settin
     assert (await devices.current()).name == "Desk"
     await devices.close()
     assert not list(sockets.iterdir())
+
+
+async def test_doctor_reports_the_link_and_opens_the_microphone(devices, laptop, monkeypatch):
+    monkeypatch.setenv("SSH_CONNECTION", "127.0.0.1 50000 127.0.0.1 2200")
+    microphone, link = await check_devices(devices)
+    assert (microphone.ok, link.ok) == (False, False)
+    assert "sayso ssh -p 2200" in link.fix
+    await laptop()
+    microphone, link = await check_devices(devices)
+    assert (microphone.ok, link.ok) == (True, True)
+    assert "(ssh)" in link.found
+
+    def refuse(*_, **__):
+        raise SaysoError("The microphone is busy.")
+
+    monkeypatch.setattr(soundcard.Soundcard, "record", refuse)
+    microphone, link = await check_devices(devices)
+    assert (microphone.ok, link.ok) == (False, True)
+    assert "busy" in microphone.found and microphone.fix
