@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from ..core import folders
-from ..core.events import ApprovalRequested, Event
+from ..core.events import ApprovalRequested, Event, WorkspaceChanged
 from ..core.names import Names
 from ..core.settings import Settings
 from ..core.text import HAN
@@ -21,7 +21,8 @@ from .resolving import Resolver
 
 # A bare list of names makes Whisper glue the verb to the name, so the first few are shown in sentences.
 _SENTENCES = ("Show me {}.", "What is in {}?", "Read {}.", "Delete {}.", "Run {}.", "Copy {}.", "Summarize {}.")
-_ENDING = "Write hello.py that prints a line, and run it. Create a file called notes.md and save it to todo.txt."
+# After an example of "Create a", Whisper hears "Create hello.py" as "Create a low.py".
+_ENDING = "Make a file named notes.md and save it to todo.txt. Create hello.py that prints hello world, and run it."
 _ENDING_IN_CHINESE = "新建 hello.py，然后 commit 一下 README。"
 # In characters, for each kind of name. Every token of the prompt costs time.
 _OWN_ROOM, _FILE_ROOM, _OTHER_ROOM = 100, 240, 50
@@ -56,6 +57,8 @@ class Vocabulary:
     def observe(self, event: Event) -> None:
         if isinstance(event, ApprovalRequested) and isinstance(path := event.arguments.get("path"), str):
             self._recent = list(dict.fromkeys([path, *self._recent]))[:_RECENT]
+        elif isinstance(event, WorkspaceChanged):
+            self._recent = []
 
     def hints(self, language: str) -> str:
         """A prompt that shows Whisper how these names are written."""
