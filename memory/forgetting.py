@@ -78,8 +78,10 @@ def forget(database: Database, memories: list[MemoryEntry], running_turn: int | 
     ids = listed(memory.id for memory in memories)
     with database.transaction():
         said = database.column(f"SELECT turn FROM memories WHERE id {IN_LIST} AND turn NOT NULL", ids)
+        said += database.column(f"SELECT turn FROM replaced WHERE memory {IN_LIST} AND told", ids)
         # A reply may give it away in other words, or in another language.
         replied = _recalled_by(database, [memory.id for memory in memories])
+        replied += database.column(f"SELECT turn FROM replaced WHERE memory {IN_LIST}", ids)
         replied += [turn for memory in memories for turn in _echoes(database, memory)]
         _drop_remembered_replies(database, replied)
         database.rows(
@@ -97,6 +99,17 @@ def forget(database: Database, memories: list[MemoryEntry], running_turn: int | 
 def outdate(database: Database, ids: list[int]) -> None:
     """These memories were wrong, so the replies that drew on them must not be recalled either."""
     _drop_remembered_replies(database, _recalled_by(database, ids))
+
+
+def replace(database: Database, old: list[int], new: int) -> None:
+    """The old memories go, and the new one answers for their traces when it is forgotten."""
+    for traces in (
+        "turn, 1 FROM memories WHERE turn NOT NULL AND id",
+        "turn, 0 FROM recalls WHERE memory",
+        "turn, told FROM replaced WHERE memory",
+    ):
+        database.rows(f"INSERT INTO replaced SELECT ?, {traces} {IN_LIST}", new, listed(old))
+    Store(database).delete(old)
 
 
 def delete_conversation(database: Database, id: int) -> None:

@@ -177,8 +177,8 @@ class Memory:
             stale = [hit.id for hit in hits if folded(hit.text) == folded(text)]
             corrected = self.store.get([hit.id for hit in hits if hit.id not in stale and corrects(said, hit.text)][:1])
             forgetting.outdate(database, [memory.id for memory in corrected])
-            self.store.delete([*stale, *(memory.id for memory in corrected)])
             id = self.store.add(text, kind, time.time(), turn=turn)
+            forgetting.replace(database, [*stale, *(memory.id for memory in corrected)], id)
             if query.vector is not None:
                 save_vector(database, id, text, query.vector)
             return self.store.one(id), next(iter(corrected), None)

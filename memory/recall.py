@@ -33,6 +33,10 @@ _ABOUT_ONESELF = re.compile(
     r"^(?:wh[aeio]|how\b).*\b(?:i|my|our)\b|^(?:do|did|am|can|should) i\b"
     r"|我.*(?:什么|哪|谁|几|多少|吗)"
 )
+# Unlike "how do I…", these can only be answered by something that the user has said.
+_ABOUT_OWN_LIFE = re.compile(
+    r"^(?:who|what|where|when|which|how (?:old|many|much))\b.*\bmy\b|^我.*(?:什么|哪|谁|几|多少)"
+)
 _QUESTION = re.compile(r"^(?:wh[aeio]|how\b)|\?|什么|哪|谁|几|多少")
 # Words about remembering, which say nothing of what is to be remembered.
 _ASKING = re.compile(
@@ -70,13 +74,14 @@ def asked(database: Database, query: Query, in_prompt: list[int], opened: float,
 
 def _relevant(database: Database, query: Query, in_prompt: list[int], *, asked: bool) -> list[Hit]:
     personal = bool(_ABOUT_ONESELF.search(folded(query.text)))
+    in_passing = CLEAR if _ABOUT_OWN_LIFE.search(folded(query.text)) else 0.65
 
     def needed(hit: Hit) -> float:
         if hit.similarity is None:
             return 0.01 if asked else 0.6
         # A line of an imported conversation is no more a statement of fact than a turn is.
         if hit.kind == "turn" or SPEAKER.match(hit.text):
-            return 0.3 if asked else 0.65
+            return 0.3 if asked else in_passing
         return 0.25 if asked else 0.35 if personal else CLEAR
 
     seen = {frozenset(terms(query.text))}

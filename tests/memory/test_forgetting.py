@@ -99,3 +99,13 @@ async def test_private_mode_still_recalls(open_memory, sayso_home):
     await tell(open_memory(), "I live in Lisbon")
     assert await ask(open_memory(private=True), "where do I live, marzipan?") == ["I live in Lisbon"]
     assert files_holding(sayso_home, "marzipan") == []
+
+
+async def test_the_versions_that_it_corrected_go_with_it(memory, sayso_home):
+    await tell(memory, "my dentist is Dr. Quillfeather")
+    await ask(memory, "who is my dentist?", "Quillfeather, I believe.")
+    await tell(memory, "my dentist is Dr. Marchbanks")
+    await tell(memory, "my dentist is Dr. Okafor")
+    assert files_holding(sayso_home, "quillfeather")
+    assert [entry.text for entry in await memory.forget("my dentist")] == ["my dentist is Dr. Okafor"]
+    assert [name for name in ("quillfeather", "marchbanks", "okafor") if files_holding(sayso_home, name)] == []

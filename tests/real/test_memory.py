@@ -64,6 +64,16 @@ async def test_eight_share_one_helper_and_recall_across_languages(start, workspa
     assert {path.stat().st_mode & 0o077 for path in sayso_home.rglob("*")} == {0}
 
 
+async def test_what_was_said_in_passing_answers_a_question_about_oneself(start):
+    memory = await start()
+    turn(memory, "my daughter Lily turns seven next week, suggest a cake", "A rainbow cake.")
+    memory.conversations.new()
+    await memory.helper.finish_indexing(print)
+    assert "Lily" in (await memory.recall("what's my daughter called?", asked=False))[0].text
+    for question in ("how do I make a cake rise?", "where is my car parked?"):
+        assert await memory.recall(question, asked=False) == []
+
+
 async def test_a_killed_helper_and_a_damaged_index_lose_nothing(start, sayso_home):
     memory = await start()
     await memory.remember("I am allergic to peanuts")
