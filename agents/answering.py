@@ -21,6 +21,12 @@ from .understanding.reader import is_only_a_name
 _SURE = 0.8
 _MOST_ROUNDS = 8
 _MOST_FAILURES = 3
+_LONGEST_PLAIN_REQUEST = 200
+_USUAL_TOOLS = {
+    **{action: f"{action}_file" for action in ("delete", "move", "copy")},
+    **dict.fromkeys(("run", "test", "fix", "shell"), "run_command"),
+}
+_ANOTHER_STEP = re.compile(r"\b(?:and|then|if|unless|until|each|every)\b|然后|并|如果|直到|每个", re.IGNORECASE)
 
 
 async def answer(turn: Turn, steps: list[Step] | None = None) -> e.TurnStatus:
@@ -50,6 +56,7 @@ async def _work(turn: Turn, steps: list[Step] | None) -> None:
             intents = await _intents(turn, finder)
             added = await _bring_in_extensions(turn)
         if added or await _needs_the_model(turn, intents):
+            _check_role(turn, _usual_steps([intent for intent in intents if intent.confidence > 0.5 and not added]))
             return await _work_as_an_agent(turn, added)
         with turn.timing("understand"):
             steps = await _draft(turn, finder, intents)
@@ -79,16 +86,14 @@ async def _draft(turn: Turn, finder: Finder, intents: list[Intent]) -> list[Step
         return await plan_by_rule(turn, finder, intents)
     except (Question, Stop) as stop:
         # There is no use in asking which file, if this role could do nothing with it.
-        _check_role(turn, [Step(_USUAL_TOOLS[i.action]) for i in intents if i.action in _USUAL_TOOLS])
+        _check_role(turn, _usual_steps(intents))
         if isinstance(stop, Question):
             stop.request = intents
         raise
 
 
-_USUAL_TOOLS = {
-    **{action: f"{action}_file" for action in ("delete", "move", "copy")},
-    **dict.fromkeys(("run", "test", "fix", "shell"), "run_command"),
-}
+def _usual_steps(intents: list[Intent]) -> list[Step]:
+    return [Step(_USUAL_TOOLS[intent.action]) for intent in intents if intent.action in _USUAL_TOOLS]
 
 
 def _check_role(turn: Turn, steps: list[Step]) -> None:
@@ -129,7 +134,11 @@ async def _bring_in_extensions(turn: Turn) -> list[str]:
 
 async def _needs_the_model(turn: Turn, intents: list[Intent]) -> bool:
     """A small model chooses worse than the classifier does. A capable one takes over wherever there is doubt."""
-    if all(intent.confidence > _SURE and intent.action != "fix" for intent in intents) and len(turn.text) < 200:
+    is_sure = all(intent.confidence > _SURE and intent.action != "fix" for intent in intents)
+    is_talk = all(intent.action in ("chat", "recall", "remember", "forget", "persona", "compose") for intent in intents)
+    order = turn.text.partition("\n")[0]
+    may_hide_a_step = len(_ANOTHER_STEP.findall(order)) >= len(intents) or len(order) > _LONGEST_PLAIN_REQUEST
+    if is_sure and (is_talk or not may_hide_a_step):
         return False
     try:
         return (await turn.model()).capable

@@ -59,13 +59,6 @@ class Controls:
         self.session.thread = Thread.resumed(conversation.events, self.session.memory.conversations.summary)
         self.session.emit(conversation)
 
-    def reread_conversation(self) -> None:
-        """The model must not go on seeing what was erased."""
-        memory = self.session.memory
-        self.session.thread = Thread.resumed(
-            memory.history.page(memory.conversations.id).events, memory.conversations.summary
-        )
-
     @property
     def has_grown_long(self) -> bool:
         return 0 < self.session.settings.conversation_tokens < self.session.memory.conversations.tokens

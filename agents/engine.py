@@ -122,7 +122,7 @@ class Engine:
                 was_open = session.memory.conversations.id
                 await session.memory.answer(command)
                 if isinstance(command, c.ForgetMemory) or (was_open and not session.memory.conversations.id):
-                    controls.reread_conversation()
+                    session.reread_conversation()
             case c.Complete():
                 items = complete(command.word, session.names, session.extensions.skills)
                 self._emit(e.Completions(word=command.word, items=items))

@@ -70,6 +70,11 @@ class Session:
         if self.extending:
             await asyncio.wait([self.extending], timeout=_EXTENSIONS_WAIT_SECONDS)
 
+    def reread_conversation(self) -> None:
+        """The model must not go on seeing what was erased."""
+        conversations = self.memory.conversations
+        self.thread = Thread.resumed(self.memory.history.page(conversations.id).events, conversations.summary)
+
     def allowed(self, role: Role) -> set[str]:
         return {"undo", *role.tools, *(name for name, tool in self.tools.items() if role.name in tool.roles)}
 

@@ -2,28 +2,24 @@
 
 import re
 import shlex
-import shutil
 
 from ...core.text import is_chinese
 from ..steps import Step, Stop
 from ..turn import Turn
+from ..understanding.dictated import as_command
 from ..understanding.examples import Example
 from ..understanding.intent import Intent
 from .content import fenced, write_code
 from .passages import keywords
 
 _SAME_REQUEST = 0.72
-_BUILT_IN = {"cd", "echo", "export", "for", "type", "command"}
 
 
 def known_command(intent: Intent) -> str | None:
     """The command that the user dictated, or the one that the nearest examples agree on."""
-    dictated = intent.slots.get("command", "")
-    program = dictated.partition(" ")[0]
-    if dictated and (shutil.which(program) or program in _BUILT_IN or "/" in program):
-        return dictated
-    if dictated and shutil.which(program.lower()):
-        return program.lower() + dictated[len(program) :]
+    said = intent.slots.get("command", "")
+    if command := as_command(said) or (said if f"`{said}`" in intent.text else None):
+        return command
     fitting = [precedent for precedent in intent.precedents if _fits(precedent[2], intent)]
     if not fitting:
         return None
@@ -74,7 +70,11 @@ async def fill_command(turn: Turn, step: Step) -> None:
     examples = "".join(f"{example} => {command}\n" for example, command in step.precedents)
     instruction = f"{examples}\nGive one shell command for this: {request}".lstrip()
     lines = (await fenced(turn, step, instruction, "bash", most=200)).strip().splitlines()
-    command = "\n".join(line.removeprefix("$ ") for line in lines if not line.startswith("#")).strip()
+    command = "\n".join(
+        line.removeprefix("$ ").removeprefix("!" * step.brief.startswith("!"))
+        for line in lines
+        if not line.startswith("#")
+    ).strip()
     if not command:
         raise Stop(turn.phrase("no_answer"))
     step.arguments["command"] = command

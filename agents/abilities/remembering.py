@@ -2,12 +2,16 @@
 
 import re
 from datetime import datetime
+from itertools import groupby
 
 from ...core import events as e
+from ...memory.periods import find_period
+from ..budget import clipped
 from ..phrases import as_text
 from ..steps import Step
-from ..thread import Focus, Thread
+from ..thread import Focus
 from ..turn import Turn
+from .passages import keywords
 from .talking import reply, speak
 
 _TO_DO = re.compile(r"remind|to-? ?do|don't let me forget|\bI (?:need|have) to\b|提醒|待办|别忘", re.IGNORECASE)
@@ -19,8 +23,16 @@ _RULE = re.compile(
 _CUE = re.compile(
     r"^(?:please |请)?(?:remember|note|keep in mind|记住|记一下|记下)(?: that|[:：,，])?\s*", re.IGNORECASE
 )
+_LEAD_IN = re.compile(
+    r"|.*(?:remember|forget|note|mind|know|record|way|remind me|add|put|记住|记下|记一下|提醒我|别忘了|对了|把)(?: that| to)?\W*",
+    re.IGNORECASE | re.DOTALL,
+)
+_TRAILER = re.compile(
+    r"\W*(?:please|for me|okay|(?:to|on) my .{0,12}(?:to-? ?dos?|reminders?)(?: list)?|加到待办\w*)?\W*"
+)
 _AMENDS = re.compile(r"scratch that|actually|correction|\bno\b|sorry|不对|错了", re.IGNORECASE)
 _ABOUT_IT = re.compile(r"\b(?:it|make that)\b|^\W*(?:不对|错了)\W*(?:是|改)", re.IGNORECASE)
+_JUST_NOW = re.compile(r"\b(?:just|rule|said|say|ask|asked)\b|刚", re.IGNORECASE)
 _PERSONA_QUESTIONS = {
     "user": r"call me|my name|who am I|叫我|称呼我|我叫什么|我的名字",
     "name": r"your name|you called|你叫|你的名字",
@@ -28,17 +40,11 @@ _PERSONA_QUESTIONS = {
 
 
 def fact_in(request: str, marked: str) -> str:
-    """What to keep of a request. A fragment is worse than a few words too many."""
+    """What to keep of a request. A few words too many are better than a fragment."""
     whole = _CUE.sub("", request.strip())
-    return (
-        marked
-        if len(marked) > len(whole) / 2 or (whole.rstrip(".。!！").endswith(marked or "\0") and not _has_slip(whole))
-        else whole
-    )
-
-
-def _has_slip(text: str) -> bool:
-    return bool(re.search(r"I mean|sorry|\bno\b|不对", text))
+    before, found, after = whole.partition(marked or "\0")
+    is_whole_fact = found and _LEAD_IN.fullmatch(before) and _TRAILER.fullmatch(after)
+    return marked if is_whole_fact else whole
 
 
 async def remember(turn: Turn, step: Step) -> None:
@@ -48,9 +54,12 @@ async def remember(turn: Turn, step: Step) -> None:
         # "Actually it's in July" means nothing without the fact that it amends.
         await turn.session.memory.erase([last])
         text = f"{last.text} → {text}"
-    kind = "todo" if _TO_DO.search(step.brief) else "preference" if _RULE.search(step.brief) else "fact"
+    is_to_do = step.arguments.get("kind") == "todo" or _TO_DO.search(step.brief)
+    kind = "todo" if is_to_do else "preference" if _RULE.search(step.brief) else "fact"
     turn.focus.fact, old = await turn.session.memory.remember(text, kind)
-    turn.say(turn.phrase("corrected", old=as_text(old.text)) if old else turn.phrase("remembered"))
+    turn.say(turn.phrase(f"kept_{kind}", text=as_text(clipped(turn.focus.fact.text, 80))))
+    if old:
+        turn.say(turn.phrase("corrected", old=as_text(old.text)))
 
 
 async def forget(turn: Turn, step: Step) -> None:
@@ -59,11 +68,10 @@ async def forget(turn: Turn, step: Step) -> None:
     if not await session.memory.forget(step.arguments["about"]):
         turn.say(turn.phrase("nothing_to_forget"))
         return
-    # The model's view of the conversation still holds the text.
-    conversations = session.memory.conversations
-    session.thread = Thread.resumed(session.memory.history.page(conversations.id).events, conversations.summary)
+    session.reread_conversation()
     turn.focus = Focus()
-    turn.say(turn.phrase("forgot"))
+    if not step.feeds:
+        turn.say(turn.phrase("forgot"))
 
 
 async def persona(turn: Turn, step: Step) -> None:
@@ -77,22 +85,30 @@ async def recall(turn: Turn, step: Step) -> None:
     memory = turn.session.memory
     for key, value in memory.persona().items():
         if key in _PERSONA_QUESTIONS and re.search(_PERSONA_QUESTIONS[key], step.brief, re.IGNORECASE):
-            turn.say(turn.phrase(f"persona_{key}", value=as_text(value)))
-            return None
+            return turn.say(turn.phrase(f"persona_{key}", value=as_text(value)))
     with turn.timing("recall"):
         memories = await memory.recall(step.brief, asked=True, limit=3)
     if not memories:
-        # The answer may be in this conversation, whose latest turns are not recalled.
-        return await reply(turn, step) if turn.session.thread.exchanges else turn.say(turn.phrase("nothing_recalled"))
+        # The answer may be in this conversation's latest turns, which are not recalled. Otherwise it would be made up.
+        said = keywords(" ".join(map(" ".join, turn.session.thread.exchanges)))
+        is_elsewhere = find_period(step.brief, datetime.now()) or _TO_DO.search(step.brief)
+        if said and not is_elsewhere and (keywords(step.brief) & said or _JUST_NOW.search(step.brief)):
+            return await reply(turn, step)
+        return turn.say(turn.phrase("nothing_recalled"))
     turn.emit(e.Recalled(memories=memories))
     if (await turn.model()).capable:
         notes = "\n".join(f"- {memory.created:%Y-%m-%d}: {memory.text}" for memory in memories)
         await speak(turn, f"From your memory of this user:\n{notes}\n\n{step.brief}", 400)
-        return None
-    # A small model mixes memories up. Their own words are right, and come at once.
-    for entry in memories:
-        key = "earlier" if entry.kind == "turn" else "you_said"
-        turn.say(turn.phrase(key, date=_day(entry.created, turn.chinese), text=as_text(entry.text)))
+    else:
+        _quote(turn, memories)
+
+
+def _quote(turn: Turn, memories: list[e.MemoryEntry]) -> None:
+    """A small model mixes memories up. Their own words are right, and come at once."""
+    for (day, is_turn), group in groupby(memories, lambda m: (_day(m.created, turn.chinese), m.kind == "turn")):
+        texts = [as_text(" ".join(memory.text.split())) for memory in group]
+        text = texts[0] if len(texts) == 1 else "\n" + "".join(f"\n- {text}" for text in texts)
+        turn.say(turn.phrase("earlier" if is_turn else "you_said", date=day, text=text))
 
 
 def _day(moment: datetime, chinese: bool) -> str:

@@ -3,6 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
+from ..abilities.passages import keywords
 from ..naming import code_language, free_name
 from ..thread import Question
 from ..understanding.finder import is_pronoun, written_name
@@ -11,6 +12,7 @@ from .draft import Draft
 from .talk import remember
 
 _TO_DO = re.compile(r"to-? ?do|reminder|待办|提醒", re.IGNORECASE)
+_CROSSES_OFF = re.compile(rf"{_TO_DO.pattern}|\b(?:cross|tick|check)\b.*\boff\b|\bdone\b|划掉|[办做]完", re.I)
 _DESCRIBES_CODE = re.compile("function|method|comment|函数|方法|注释", re.IGNORECASE)
 _FOLDER = re.compile(r"\b(?:folder|directory)\b|文件夹|目录", re.IGNORECASE)
 _RENAME = re.compile(r"renam|\bcall|\bname|改名|命名|改成|改为|叫", re.IGNORECASE)
@@ -30,7 +32,28 @@ async def append(draft: Draft, intent: Intent) -> None:
     draft.add("append_file", intent, path=path, **({} if is_pronoun(text) else {"content": f"{text}\n"}))
 
 
+async def _changes_a_to_do(draft: Draft, intent: Intent) -> bool:
+    """Plans to cross off or change a remembered to-do, if that is what is meant rather than a file."""
+    if not _CROSSES_OFF.search(intent.order) or written_name(intent.order):
+        return False
+    new = intent.slots.get("new", "")
+    about = intent.order.replace(new or "\0", " ")
+    found = await draft.turn.session.memory.search(about, 1, "todo")
+    if (
+        not found
+        or not keywords(found[0].text) & keywords(_CROSSES_OFF.sub(" ", about))
+        or draft.finder.mentioned(about)
+    ):
+        return False
+    draft.add("forget", intent, about=found[0].text).feeds = bool(new)
+    if new:
+        draft.add("remember", intent, text=new, kind="todo")
+    return True
+
+
 async def edit(draft: Draft, intent: Intent) -> None:
+    if await _changes_a_to_do(draft, intent):
+        return
     path = await draft.files.file(intent)
     draft.add("revise_draft" if draft.is_own_draft(path) else "edit_file", intent, path=path).brief = intent.text
 
@@ -64,6 +87,8 @@ def _destination(draft: Draft, intent: Intent, source: PurePosixPath) -> str | N
 
 
 async def delete(draft: Draft, intent: Intent) -> None:
+    if await _changes_a_to_do(draft, intent):
+        return
     for path in draft.finder.listed(intent.order) or [await draft.files.file(intent)]:
         draft.add("delete_file", intent, path=path)
 

@@ -135,11 +135,11 @@ class Finder:
 
     def spans(self, sentence: str) -> list[tuple[int, int]]:
         """Where a sentence names a file that is there."""
+        if names := [match for match in _NAME.finditer(sentence) if match[0][0] != "."]:
+            return [name.span() for name in names if self.exact(name[0])]
         stems = {PurePosixPath(path).stem for path in self.mentioned(sentence)[:5]}
         words = [re.escape(word) for stem in stems for word in _WORD.findall(stem) if not word.isdigit()]
-        pattern = _whole("|".join(words)) if words else "$^"
-        found = [match.span() for match in re.finditer(pattern, sentence, re.IGNORECASE)]
-        return found + [m.span() for m in _NAME.finditer(sentence) if m[0][0] != "." and self.exact(m[0])]
+        return [match.span() for match in re.finditer(_whole("|".join(words) or "$^"), sentence, re.IGNORECASE)]
 
     async def by_meaning(self, phrase: str, *, folders: bool = False, among: Sequence[str] = ()) -> list[str]:
         """For other words or another language: 预算 for budget.csv."""

@@ -10,6 +10,7 @@ from ...core.events import Emit
 from ...core.settings import Settings
 from ...memory.memory import Memory
 from ...voice.spelling import spell
+from .dictated import dictated_command
 from .finder import Finder, is_pronoun, written_name, written_names
 from .intent import Intent
 from .linear import Vectors
@@ -25,6 +26,7 @@ _LATE_CORRECTION = re.compile(
     r"(?!.*(?:n't|\bnot\b|never|leave|\bit\b))(?:\S+ ){0,2}\S+$|，[啊哦]?不对，(?!.*[别不算])[^，]{1,14}$",
     re.IGNORECASE,
 )
+_BEFORE_A_PLACE = re.compile(r"(?:\b(?:in|under|inside|through|search|does|of)|在)(?: \w+){0,2} ?$", re.IGNORECASE)
 _AFTERTHOUGHT = re.compile(r"(?<=\w),? (?:too|as well|please)$")
 _TAKES_A_DESTINATION = {"summarize", "translate", "rewrite", "move", "copy"}
 _NEEDS_A_FILE = {"read", "ask", "append", "edit", "move", "copy", "delete", "run"}
@@ -87,6 +89,8 @@ class Reader:
     async def _clause(self, learned: Learned, text: str, finder: Finder, *, follows: bool) -> Intent:
         # Pasted material, after the first line, says nothing about what to do with it.
         order, _, pasted = text.partition("\n")
+        if command := dictated_command(order):
+            return Intent("shell", text, {"command": command})
         # A slip that is put right at the end changes an argument, not the action.
         gist = _LATE_CORRECTION.sub("", order[:400])
         vectors = await self._memory.embed([without_names(gist)])
@@ -94,7 +98,7 @@ class Reader:
         chances = learned.actions.chances(ngrams(gist), vector)
         spans = finder.spans(order[:400])
         candidates = [
-            Intent(action, text, {} if action in WITHOUT_SLOTS else learned.tagger.slots(action, order, spans), chance)
+            Intent(action, text, _slots(learned, action, order, spans), chance)
             for action, chance in list(chances.items())[:4]
             if chance > 0.02
         ]
@@ -116,6 +120,15 @@ class Reader:
         if intent.action == "shell":
             intent.precedents = _precedents(learned, order, vector)
         return intent
+
+
+def _slots(learned: Learned, action: str, order: str, file_spans: list[tuple[int, int]]) -> dict[str, str]:
+    if action == "search":
+        # What is looked for may well be a file's name too; only a place is a file here.
+        file_spans = [
+            (a, b) for a, b in file_spans if _BEFORE_A_PLACE.search(order[:a]) or order[b:].startswith(("里", "中"))
+        ]
+    return {} if action in WITHOUT_SLOTS else learned.tagger.slots(action, order, file_spans)
 
 
 def _check_names(intent: Intent, finder: Finder) -> None:
