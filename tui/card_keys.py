@@ -49,7 +49,7 @@ class CardKeys:
         # Nobody has read a card that has only just appeared, and someone with a draft may be going on with it.
         wary = key.time - pane.shown_at < WARY_S or bool(screen.prompt.text)
         wait = HELD_S if action in APPROVING else WARY_S if wary else ALONE_S
-        self._waiting, pane.pressed = key, action
+        self._waiting, pane.pressed, screen.state.hint = key, action, ""
         self._pause.start(wait, partial(screen.app.call_later, self._alone, pane.card.id))
         return True
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rich.text import Text
 
 from ..core import events
+from ..core.text import visible
 from .blocks import Block, day, line, words
 from .code import pieces
 from .palette import AMBER, MUTED, RED, STATUS_MARKS, role_colour
@@ -121,5 +122,5 @@ class Entries:
 def _repeats(sentence: str, summary: str) -> bool:
     """Markup and punctuation aside, whether the sentence is the summary, perhaps after a lead-in and a colon."""
     tail = re.split("[:：]", sentence, maxsplit=1)[-1]
-    known, whole, end = (re.sub(r"\W", "", text) for text in (summary, sentence, tail))
+    known, whole, end = (re.sub(r"\W", "", visible(text)) for text in (summary, sentence, tail))
     return bool(known) and (whole.startswith(known) if summary.endswith("…") else known in (whole, end))

@@ -161,7 +161,7 @@ async def test_a_long_card_is_approved_only_after_its_end_was_shown(size):
         await screen.until(lambda: screen.main.approvals.end_shown)
         assert "line 199" in screen.text
         assert await answer(screen, "y") == [Decide(id="c1", approve=True)]
-        assert "Transcript" in screen.text
+        assert "Transcript" in screen.text and "Read to the end first" not in screen.text
 
 
 async def test_a_command_cannot_hide_its_end_behind_spaces_or_controls():

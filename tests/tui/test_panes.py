@@ -181,6 +181,7 @@ async def test_how_a_turn_ended_is_said_once():
     [
         ("done", "Ran ls a_b", events.Text(delta="\n\nRan `ls a_b`."), []),
         ("done", "Ran ls a…", events.Text(delta="Ran `ls a b c`.\n\nIt is empty."), ["It is empty."]),
+        ("done", "Ran <U+202E>", events.Text(delta="Ran `\u202e`."), []),
         ("done", "Read a", events.Text(delta="Read a book."), ["Read a book."]),
         ("timed_out", "Out of time", events.Text(delta="That didn't work: Out of time."), []),
         ("interrupted", "Stopped", events.Notice(level="info", message="Stopped."), []),
