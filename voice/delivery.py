@@ -43,7 +43,8 @@ async def to_pane(text: str, pane: str) -> None:
     pane = await find_pane(pane)
     buffer = f"sayso-{secrets.token_hex(4)}"
     if line := _one_line(text):
-        await _run("tmux", "load-buffer", "-b", buffer, "-", text=line)
+        gap = " " if await _follows_a_word(pane) else ""
+        await _run("tmux", "load-buffer", "-b", buffer, "-", text=gap + line)
         await _run("tmux", "paste-buffer", "-d", "-p", "-b", buffer, "-t", pane)
 
 
@@ -85,6 +86,13 @@ async def to_window(text: str) -> None:
             delay_ms = "1" if line.isascii() else "40"
             options = ["--clearmodifiers", "--delay", delay_ms, "--file", "-"]
             await _run("env", "LC_ALL=C.UTF-8", "xdotool", "type", *options, text=line)
+
+
+async def _follows_a_word(pane: str) -> bool:
+    """Whether text would run into what is before the cursor, such as the last dictation. Chinese needs no gap."""
+    column, row = (await _run("tmux", "display-message", "-p", "-t", pane, "#{cursor_x} #{cursor_y}")).split()
+    line = await _run("tmux", "capture-pane", "-p", "-t", pane, "-S", row, "-E", row)
+    return bool(re.fullmatch("[A-Za-z0-9.,!?]", line[int(column) - 1 : int(column)]))
 
 
 def _typist() -> str:
@@ -138,7 +146,7 @@ def _run_blocking(command: tuple[str, ...], text: str) -> str:
         except subprocess.TimeoutExpired as error:
             raise SaysoError(f"`{' '.join(command)}` did not finish.") from error
         output.seek(0)
-        said = output.read().decode(errors="replace").strip()
+        said = output.read().decode(errors="replace").rstrip()
     if done.returncode:
         raise SaysoError(f"`{' '.join(command)}` failed: {said}.")
     return said

@@ -127,3 +127,13 @@ async def test_a_real_model_tidies_a_question_and_does_not_answer_it(real_model)
     async with Models(Settings(), print) as models:
         tidied = await tidy("uh how many legs does a spider have", models, await models.ready(real_model))
     assert tidied == "How many legs does a spider have?"
+
+
+async def test_one_dictation_does_not_run_into_the_last(monkeypatch):
+    with Terminal(["sh", "-c", "printf '  > '; exec cat"]) as terminal:
+        monkeypatch.setenv("TMUX", terminal.env["TMUX"])
+        terminal.wait_for(">")
+        for text in ("One.", "Two", "三。", "四"):
+            await delivery.to_pane(text, "%0")
+            terminal.wait_for(text)
+        assert terminal.screen().rstrip() == "  > One. Two 三。四"

@@ -162,3 +162,15 @@ async def test_a_microphone_that_goes_away_fails_the_recording_and_prints_nothin
             async for _ in (await devices.current()).record():
                 sound.unplug()
     assert capfd.readouterr() == ("", "")
+
+
+def test_doctor_hears_the_laptop_through_a_jump_host(server, tmp_path):
+    checks = "from sayso.voice.link.check import *; print(*check(Settings())[:2])"
+    with sshd() as gateway, VirtualSound() as sound:
+        hosts = {"gateway": gateway, HOST: server}
+        config = tmp_path / "ssh_config"
+        config.write_text("".join(f"Host {n}\n{(h.folder / 'ssh_config').read_text()}\n" for n, h in hosts.items()))
+        command = [SAYSO, "ssh", "-F", config, "-J", "gateway", HOST, "--", f"{sys.executable} -c '{checks}'"]
+        done = subprocess.run(command, env=os.environ | sound.env, input="", capture_output=True, text=True, timeout=30)
+    assert "part='Microphone', ok=True" in done.stdout
+    assert "part='SSH link', ok=True, found='Connected to" in done.stdout
