@@ -14,6 +14,7 @@ from ..agents.models.installer import OLLAMA, install, ollama_prefix
 from ..agents.models.library import Models
 from ..core import folders
 from ..core.config import save_setting
+from ..core.downloads import fetch
 from ..core.errors import SaysoError
 from ..core.events import ModelEntry
 from ..core.settings import Settings
@@ -29,10 +30,15 @@ def can_ask() -> bool:
 
 def ensure_ready(settings: Settings) -> None:
     """Sets up on a first run. Any other fault is left for the engine, which reports it and carries on."""
-    if settings.model and (settings.server or _receipt(settings).exists()):
-        return
-    if _run(_needs_set_up(settings)):
+    has_model = settings.model and (settings.server or _receipt(settings).exists())
+    if not has_model and _run(_needs_set_up(settings)):
         set_up(settings, ask=can_ask(), save=not settings.model)
+    elif settings.embedding_model == Settings.model_fields["embedding_model"].default:
+        # Set-up was not needed, or was cut short. The engine fetches everything else that is missing, but not this.
+        try:
+            fetch(settings.embedding_model, report)
+        except SaysoError as error:
+            tell(str(error))
 
 
 def set_up(settings: Settings, *, ask: bool, save: bool) -> list[SaysoError]:

@@ -28,6 +28,7 @@ def server(monkeypatch, tmp_path):
         monkeypatch.setattr(folders, "cache", lambda: tmp_path)
         monkeypatch.setattr(ollama_server, "import_model", import_model)
         monkeypatch.setattr(first_run, "_other_parts", lambda settings: [])
+        monkeypatch.setattr(first_run, "fetch", lambda *_: None)
         yield server
 
 
@@ -99,6 +100,19 @@ def test_an_installed_model_means_no_questions_and_then_no_calls(server, termina
     server.requests.clear()
     start()
     assert not server.requests
+
+
+def test_memory_gets_its_model_even_when_there_was_no_set_up(server, monkeypatch):
+    def offline(name, _):
+        raise SaysoError(f"Could not download {name}.")
+
+    server.add("mine")
+    monkeypatch.setenv("SAYSO_MODEL", "mine")
+    monkeypatch.setattr(first_run, "fetch", offline)
+    for _ in range(2):
+        result = invoke(start)
+        assert result.exit_code == 0
+        assert f"Could not download {load_settings().embedding_model}" in result.stderr
 
 
 def test_a_model_given_for_one_run_is_imported_but_not_saved(server):
