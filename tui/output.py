@@ -19,7 +19,7 @@ class Output(Pane):
         super().__init__("Output")
         self._settings = settings
         self._started: events.ToolStarted | None = None
-        self._source = self._language = self._unsettled = ""
+        self._source = self._language = self._unsettled = self._backticks = ""
         self._dropped = False
         self.latest = ""
         # Whether the last turn had any output; on a small screen the pane shrinks if not.
@@ -44,8 +44,11 @@ class Output(Pane):
             case events.Drafting():
                 if (source := f"draft {event.step}") != self._source:
                     self._begin(source, f"Writing {event.path}", event.path)
-                    self.top = None
-                self._add(event.delta)
+                    self.top, self._backticks = None, ""
+                # Backticks wait for what follows them. The model's closing fence is no part of the file.
+                text = self._backticks + event.delta
+                self._add(shown := text.rstrip("`"))
+                self._backticks = text[len(shown) :]
             case _:
                 pass
 

@@ -75,6 +75,7 @@ async def test_the_manual_s_tool_and_skill(sayso_home, workspace):
     assert (await perform(action)).text == "3\n"
     failed = await perform(prepare(tool, workspace, path="missing"))
     assert (failed.status, failed.summary[:17]) == ("failed", "FileNotFoundError")
+    assert "words.py" in failed.text and "host.py" not in failed.text and "runpy" not in failed.text
     with pytest.raises(SaysoError, match="cannot take"):
         prepare(tool, workspace, path=3)
 
@@ -118,6 +119,7 @@ async def test_broken_ones_are_named_and_the_rest_load(sayso_home, workspace, ca
     assert set(extensions.tools) == {"pair", "fetch_page"}
     for name in (*broken, "Web search"):
         assert sum(name in notice for notice in notices) == 1
+    assert any("syntax.py" in notice and "(line 1)" in notice for notice in notices)
     assert (await perform(prepare(extensions.tools["pair"], workspace, n=1))).text == 'noise\n[1,"好"]\n'
     assert capfd.readouterr() == ("", "")
 

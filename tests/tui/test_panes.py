@@ -214,3 +214,9 @@ async def test_output_that_is_cut_off_names_the_key_that_shows_it():
         assert "Ctrl+O shows more" in screen.text and "row 13" not in screen.text
         await screen.press("ctrl+o")
         assert "row 13" in screen.text
+
+
+async def test_a_draft_keeps_its_backticks_but_not_the_fence_that_closes_it():
+    async with running() as screen:
+        await screen.feed(*(events.Drafting(step="1", path="a.md", delta=part) for part in ("a `", "b`", "\n", "```")))
+        assert "a `b`" in screen.text and "```" not in screen.text

@@ -7,6 +7,7 @@ import os
 import pkgutil
 import runpy
 import sys
+import traceback
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -59,5 +60,15 @@ def _describe(function: Callable[..., Any]) -> dict[str, Any]:
     return {"name": name, "description": description, "schema": schema, "roles": roles}
 
 
+def _report(error: Exception) -> None:
+    """The traceback without our own frames. Its last line becomes the summary."""
+    report = traceback.TracebackException.from_exception(error)
+    report.stack[:] = [frame for frame in report.stack if frame.filename not in (__file__, "<frozen runpy>")]
+    sys.exit("".join(report.format()).rstrip() + (f" (line {error.lineno})" if isinstance(error, SyntaxError) else ""))
+
+
 if __name__ == "__main__":
-    main(sys.argv[1], json.loads(Path(sys.argv[2]).read_bytes()))
+    try:
+        main(sys.argv[1], json.loads(Path(sys.argv[2]).read_bytes()))
+    except Exception as error:
+        _report(error)
