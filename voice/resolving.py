@@ -141,7 +141,7 @@ class Resolver:
             if not heard.isascii():
                 return None if naming or stem.isascii() else stem
             if len(words) == 1 and not written:
-                return stem if stem.casefold() == heard.casefold() and not extension else None
+                return stem if stem.casefold() == heard.replace("'", "").casefold() and not extension else None
             private = name.startswith("_") and not labelled
             return name if (_PARTED.search(stem) or "/" in heard) and not private else None
         if (written or labelled) and not naming and heard.isascii() and not set(words) & (SMALL_WORDS | VERBS):

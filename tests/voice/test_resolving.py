@@ -56,6 +56,7 @@ KNOWN = """
     Explain the shopping cart class. | Explain the ShoppingCart class.
     Set max retries to 5. | Set MAX_RETRIES to 5.
     Where is parse_lion used? | Where is parse_line used?
+    List the note's folder. | List the notes folder.
     List the old photos folder. | List the old_photos folder.
     switch to feature slash dark mode | switch to feature/dark-mode
     打开会议记要点MD | 打开会议纪要.md
