@@ -101,18 +101,19 @@ def attempt(terminal, sound, style, pcm, first, right):
 
 
 def session(style, recordings):
-    with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as root, VirtualSound() as sound:
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home,
+        tempfile.TemporaryDirectory() as root,
+        VirtualSound() as sound,
+    ):
         for name, text in FILES.items():
             Path(root, name).write_text(text)
         with Terminal([SAYSO], cwd=root, env=environment(home, **sound.env)) as terminal:
             terminal.wait_for(READY, PATIENCE_S)
-            outcomes = [
+            return [
                 attempt(terminal, sound, style, pcm, first, right)
                 for pcm, (_, first, right) in zip(recordings, REQUESTS, strict=True)
             ]
-            terminal.press("C-q")
-            terminal.wait_for_exit()
-    return outcomes
 
 
 def main():
