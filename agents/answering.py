@@ -6,21 +6,20 @@ import re
 from ..core import events as e
 from ..core.errors import SaysoError
 from ..tools.extensions.skills import Skill
-from .performing import perform_pending
-from .planning.by_model import plan_with_model, plannable
+from .agent_loop import work_as_an_agent
+from .performing import perform_pending, project_guide, settle
+from .planning.by_model import plannable
 from .planning.by_rule import plan_by_rule
 from .planning.locating import answer_to
 from .planning.relevance import most_relevant
 from .steps import Step, Stop
 from .thread import Question
-from .turn import Turn, Unfinished
+from .turn import Turn
 from .understanding.finder import Finder
 from .understanding.intent import Intent
 from .understanding.reader import is_only_a_name
 
 _SURE = 0.8
-_MOST_ROUNDS = 8
-_MOST_FAILURES = 3
 _LONGEST_PLAIN_REQUEST = 200
 _USUAL_TOOLS = {
     **{action: f"{action}_file" for action in ("delete", "move", "copy")},
@@ -37,13 +36,13 @@ async def answer(turn: Turn, steps: list[Step] | None = None) -> e.TurnStatus:
         turn.question = question
         turn.say(question.message)
     except Stop as stop:
-        _settle(turn, "failed")
+        settle(turn, "failed")
         turn.say(stop.message)
         if stop.status != "denied":
             await _offer_to_roll_back(turn)
         return stop.status
     except BaseException as error:
-        _settle(turn, "interrupted" if isinstance(error, asyncio.CancelledError) else "failed")
+        settle(turn, "interrupted" if isinstance(error, asyncio.CancelledError) else "failed")
         raise
     return "done"
 
@@ -57,11 +56,11 @@ async def _work(turn: Turn, steps: list[Step] | None) -> None:
             added = await _bring_in_extensions(turn)
         if added or await _needs_the_model(turn, intents):
             _check_role(turn, _usual_steps([intent for intent in intents if intent.confidence > 0.5 and not added]))
-            return await _work_as_an_agent(turn, added)
+            return await work_as_an_agent(turn, added)
         with turn.timing("understand"):
             steps = await _draft(turn, finder, intents)
     _check_role(turn, steps)
-    turn.add(*_project_guide(turn, steps), *steps)
+    turn.add(*project_guide(turn, steps), *steps)
     await perform_pending(turn)
 
 
@@ -111,14 +110,6 @@ def _check_role(turn: Turn, steps: list[Step]) -> None:
         raise Stop(turn.phrase("needs_role", role=role.name), "denied")
 
 
-def _project_guide(turn: Turn, steps: list[Step]) -> list[Step]:
-    thread = turn.session.thread
-    writes = any(step.writes_code or step.tool == "edit_file" or step.mend for step in steps)
-    if writes and thread.project_guide is None and (turn.session.root / "AGENTS.md").is_file():
-        return [Step("read_file", {"path": "AGENTS.md"}, optional=True)]
-    return []
-
-
 async def _bring_in_extensions(turn: Turn) -> list[str]:
     """Adds the skill that the request calls for, and returns the added tools that it may be about."""
     session = turn.session
@@ -144,41 +135,6 @@ async def _needs_the_model(turn: Turn, intents: list[Intent]) -> bool:
         return (await turn.model()).capable
     except SaysoError:
         return False
-
-
-async def _work_as_an_agent(turn: Turn, added: list[str]) -> None:
-    """Plan, act, look at the results, and go on."""
-    capable = (await turn.model()).capable
-    if guide := _project_guide(turn, [Step("edit_file")] if capable and "edit_file" in turn.allowed else []):
-        turn.add(*guide)
-        await perform_pending(turn)
-    tools, failures = (plannable(turn) if capable else {*added, "reply"}), 0
-    for _ in range(_MOST_ROUNDS if capable else 1):
-        steps = await plan_with_model(turn, tools, most=5 if capable else 1)
-        if not steps:
-            break
-        turn.add(*steps)
-        try:
-            await perform_pending(turn)
-        except Unfinished as stop:
-            failures += 1
-            if not capable or stop.status != "failed" or failures > _MOST_FAILURES:
-                raise
-            _settle(turn, "failed")
-            continue
-        if steps[-1].tool == "reply":
-            return
-    if not turn.reply:
-        turn.add(Step("reply", brief=turn.text))
-        await perform_pending(turn)
-
-
-def _settle(turn: Turn, status: e.StepStatus) -> None:
-    for step in turn.steps:
-        if step.status in ("pending", "running", "waiting"):
-            step.status = "skipped" if step.status == "pending" else status
-    if turn.steps:
-        turn.show_plan()
 
 
 async def _offer_to_roll_back(turn: Turn) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
+from ..core import events as e
 from .abilities import commands, content, editing, mending, prose, remembering, talking
 from .phrases import done_phrase
 from .steps import PROSE_ABILITIES, Step, Stop
@@ -67,3 +68,19 @@ async def _perform(turn: Turn, step: Step) -> None:
         turn.focus = replace(turn.session.thread.focus)
     elif not step.feeds:
         turn.say(done_phrase(step.tool, step.arguments, outcome.summary, turn.chinese))
+
+
+def settle(turn: Turn, status: e.StepStatus) -> None:
+    for step in turn.steps:
+        if step.status in ("pending", "running", "waiting"):
+            step.status = "skipped" if step.status == "pending" else status
+    if turn.steps:
+        turn.show_plan()
+
+
+def project_guide(turn: Turn, steps: list[Step]) -> list[Step]:
+    thread = turn.session.thread
+    writes = any(step.writes_code or step.tool == "edit_file" or step.mend for step in steps)
+    if writes and thread.project_guide is None and (turn.session.root / "AGENTS.md").is_file():
+        return [Step("read_file", {"path": "AGENTS.md"}, optional=True)]
+    return []
