@@ -56,6 +56,8 @@ class Thread:
     last_reply: str = ""
     focus: Focus = field(default_factory=Focus)
     question: Question | None = None
+    # What "again" repeats.
+    last_intents: list[Intent] = field(default_factory=list[Intent])
     # AGENTS.md: None until it has been offered.
     project_guide: str | None = None
 

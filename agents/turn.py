@@ -20,6 +20,7 @@ from .roles import Role
 from .session import Session
 from .steps import Step, Stop
 from .thread import Question
+from .understanding.intent import Intent
 
 MOST_STEPS = 30
 
@@ -41,6 +42,7 @@ class Turn:
         self.text = text
         self.chinese = is_chinese(text.partition("\n")[0])
         self.focus = replace(session.thread.focus)
+        self.intents: list[Intent] = []
         self.steps: list[Step] = []
         self.reply = ""
         self.memories: list[e.MemoryEntry] = []
@@ -75,6 +77,7 @@ class Turn:
         """Move the conversation on, however the turn ended."""
         thread = self.session.thread
         thread.focus, thread.question = self.focus, self.question
+        thread.last_intents = self.intents or thread.last_intents
         if self.reply and not self.text.startswith("/") and not any(step.tool == "forget" for step in self.steps):
             thread.add(self.text, self.reply)
         self.session.names_are_stale |= self.changes > 0 or any(step.tool == "undo" for step in self.steps)
