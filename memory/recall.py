@@ -35,8 +35,9 @@ _ABOUT_ONESELF = re.compile(
 )
 # Unlike "how do I…", these can only be answered by something that the user has said.
 _ABOUT_OWN_LIFE = re.compile(
-    r"^(?:who|what|where|when|which|how (?:old|many|much))\b.*\bmy\b|^我.*(?:什么|哪|谁|几|多少)"
+    r"^(?:who|what|where|when|which|how (?:old|many|much))\b.*\b(?:my|am i)\b|^我.*(?:什么|哪|谁|几|多少)"
 )
+_ABOUT_TALK = re.compile(r"\b(?:ask|talk|discuss|say|said|tell|told)|问|说|聊")
 _QUESTION = re.compile(r"^(?:wh[aeio]|how\b)|\?|什么|哪|谁|几|多少")
 # Words about remembering, which say nothing of what is to be remembered.
 _ASKING = re.compile(
@@ -74,14 +75,14 @@ def asked(database: Database, query: Query, in_prompt: list[int], opened: float,
 
 def _relevant(database: Database, query: Query, in_prompt: list[int], *, asked: bool) -> list[Hit]:
     personal = bool(_ABOUT_ONESELF.search(folded(query.text)))
-    in_passing = CLEAR if _ABOUT_OWN_LIFE.search(folded(query.text)) else 0.65
+    own_life = _ABOUT_OWN_LIFE.search(folded(query.text)) and not _ABOUT_TALK.search(folded(query.text))
 
     def needed(hit: Hit) -> float:
         if hit.similarity is None:
             return 0.01 if asked else 0.6
         # A line of an imported conversation is no more a statement of fact than a turn is.
         if hit.kind == "turn" or SPEAKER.match(hit.text):
-            return 0.3 if asked else in_passing
+            return 0.3 if asked else CLEAR if own_life else 0.65
         return 0.25 if asked else 0.35 if personal else CLEAR
 
     seen = {frozenset(terms(query.text))}
@@ -93,6 +94,9 @@ def _relevant(database: Database, query: Query, in_prompt: list[int], *, asked: 
             # That the same thing was asked before tells the model nothing, and its old answer may be stale.
             request = frozenset(terms(request_of(hit.text)))
             if request in seen and not (asked and DID in hit.text):
+                continue
+            # Nor does the same question in other words, whose reply may have been "I don't know".
+            if own_life and DID not in hit.text and _ABOUT_OWN_LIFE.search(folded(request_of(hit.text))):
                 continue
             seen.add(request)
         hits.append(hit)

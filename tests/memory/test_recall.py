@@ -163,3 +163,13 @@ async def test_the_mark_of_a_correction_is_not_kept(memory):
     await memory.remember("my editor is vim")
     new, old = await memory.remember("Actually, my editor is emacs")
     assert (new.text, old.text) == ("my editor is emacs", "my editor is vim")
+
+
+async def test_an_earlier_question_about_oneself_is_no_answer(memory):
+    turn(memory, "pack boots, since my sister Mia lives in Oslo")
+    turn(memory, "where does my sister live?", "I have no way to know.")
+    memory.conversations.new()
+    for asked in (False, True):
+        (found,) = await memory.recall("where does my sister Mia live?", asked=asked)
+        assert "Oslo" in found.text
+    assert any("no way" in e.text for e in await memory.recall("what did I ask about my sister?", asked=True))

@@ -69,7 +69,7 @@ async def test_what_was_said_in_passing_answers_a_question_about_oneself(start):
     turn(memory, "my daughter Lily turns seven next week, suggest a cake", "A rainbow cake.")
     memory.conversations.new()
     await memory.helper.finish_indexing(print)
-    assert "Lily" in (await memory.recall("what's my daughter called?", asked=False))[0].text
+    assert "Lily" in (await memory.recall("how old is my daughter?", asked=False))[0].text
     for question in ("how do I make a cake rise?", "where is my car parked?"):
         assert await memory.recall(question, asked=False) == []
 
