@@ -1,9 +1,9 @@
 """The model plans, the steps are performed, and the model looks at the results and goes on."""
 
-from .performing import perform_pending, project_guide, settle
+from .performing import ABILITIES, perform_pending, project_guide, settle
 from .planning.by_model import plan_with_model, plannable
-from .steps import Step
-from .turn import Turn, Unfinished
+from .steps import Step, Stop
+from .turn import Exhausted, Result, Turn, Unfinished
 
 _MOST_ROUNDS = 8
 _MOST_FAILURES = 3
@@ -15,22 +15,41 @@ async def work_as_an_agent(turn: Turn, added: list[str]) -> None:
     if guide := project_guide(turn, [Step("edit_file")] if capable and "edit_file" in turn.allowed else []):
         turn.add(*guide)
         await perform_pending(turn)
-    tools, failures = (plannable(turn) if capable else {*added, "reply"}), 0
-    for _ in range(_MOST_ROUNDS if capable else 1):
-        steps = await plan_with_model(turn, tools, most=5 if capable else 1)
-        if not steps:
-            break
+    if pasted := turn.text.partition("\n")[2].strip():
+        turn.focus.hold(pasted)
+    if capable:
+        await _go_round(turn)
+    else:
+        turn.add(*await plan_with_model(turn, {*added, "reply"}, most=1))
+        await perform_pending(turn)
+    # "Read a.py" answers no question about it.
+    if not turn.reply or (capable and not turn.changes and turn.steps[-1].tool not in ABILITIES):
+        turn.add(Step("reply", brief=turn.text))
+        await perform_pending(turn)
+
+
+async def _go_round(turn: Turn) -> None:
+    failures = 0
+    done: set[str] = set()
+    for _ in range(_MOST_ROUNDS):
+        steps = await plan_with_model(turn, plannable(turn), most=5)
+        planned, changes = {repr((step.tool, step.arguments, step.brief)) for step in steps}, turn.changes
+        if planned <= done:
+            # Nothing has changed since, so the results would be the same.
+            return
         turn.add(*steps)
         try:
             await perform_pending(turn)
-        except Unfinished as stop:
+        except Stop as stop:
             failures += 1
-            if not capable or stop.status != "failed" or failures > _MOST_FAILURES:
+            if isinstance(stop, Exhausted) or stop.status != "failed" or failures > _MOST_FAILURES:
                 raise
+            if not isinstance(stop, Unfinished):
+                turn.results.append(Result(f"failed: {stop.message}"))
             settle(turn, "failed")
+            done.clear()
             continue
         if steps[-1].tool == "reply":
             return
-    if not turn.reply:
-        turn.add(Step("reply", brief=turn.text))
-        await perform_pending(turn)
+        done = planned | (done if turn.changes == changes else set())
+    raise Exhausted(turn.phrase("too_many_steps", count=len(turn.steps)))

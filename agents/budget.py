@@ -11,9 +11,13 @@ def tokens_in(text: str) -> int:
     return len(_PIECE.findall(text)) + (len(text.encode(errors="replace")) - len(text)) * 3 // 4
 
 
+def fits(text: str, limit: int) -> bool:
+    return len(text) < limit * 8 and tokens_in(text) <= limit
+
+
 def clipped(text: str, limit: int) -> str:
     """The head and the tail, with the gap marked."""
-    if len(text) < limit * 8 and tokens_in(text) <= limit:
+    if fits(text, limit):
         return text
     head, tail = _fitting(text, limit // 2), _fitting(text[: -limit * 4 : -1], limit // 2)[::-1]
     return f"{head}\n[… {len(text) - len(head) - len(tail):,} characters left out …]\n{tail}"

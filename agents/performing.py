@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from ..core import events as e
 from .abilities import commands, content, editing, mending, prose, remembering, talking
-from .phrases import done_phrase
+from .phrases import as_text, done_phrase
 from .steps import PROSE_ABILITIES, Step, Stop
-from .turn import Turn, Unfinished
+from .turn import Result, Turn, Unfinished
 
 Ability = Callable[[Turn, Step], Awaitable[None]]
+
+_SHORT_RESULT = 300
 
 ABILITIES: dict[str, Ability] = {
     "reply": talking.reply,
@@ -58,6 +60,7 @@ async def _perform(turn: Turn, step: Step) -> None:
         turn.mark(step, "running")
         await ability(turn, step)
         turn.mark(step, "done")
+        turn.results.append(Result(f"{step.tool} done", turn.focus.text if step.tool in PROSE_ABILITIES else ""))
         return
     if complete := _COMPLETERS.get(step.tool):
         turn.mark(step, "running")
@@ -66,7 +69,12 @@ async def _perform(turn: Turn, step: Step) -> None:
     if step.optional:
         turn.session.thread.project_guide = outcome.text
         turn.focus = replace(turn.session.thread.focus)
-    elif not step.feeds:
+    elif step.feeds:
+        return
+    elif step.tool in turn.session.extensions.tools and 0 < len(outcome.text.strip()) < _SHORT_RESULT:
+        # Someone who only listens would otherwise never hear it.
+        turn.say(as_text(outcome.text.strip()))
+    else:
         turn.say(done_phrase(step.tool, step.arguments, outcome.summary, turn.chinese))
 
 

@@ -1,14 +1,17 @@
 """The conversation as the model sees it, and what "it" and "that" mean."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
 
 from ..core import events as e
 from .budget import clipped, tokens_in
 from .understanding.intent import Intent
 
 _EXCHANGE_TOKENS = 250
+WHOLE_FILE_TOOLS = ("read_file", "create_file", "write_file", "revise_draft")
+_ABOUT_ONE_PATH = (*WHOLE_FILE_TOOLS, "append_file", "edit_file", "make_folder", "delete_file")
 
 
 class Exchange(NamedTuple):
@@ -35,6 +38,18 @@ class Focus:
 
     def hold(self, text: str, source: tuple[str, int] | None = None, *, from_tool: bool = False) -> None:
         self.text, self.source, self.from_tool = text, source, from_tool
+
+    def follow(self, tool: str, arguments: dict[str, Any], exists: Callable[[str], bool]) -> bool:
+        """Turn to the file that a finished step was about, if it was about one."""
+        if tool in ("move_file", "copy_file"):
+            to = PurePosixPath(arguments["destination"])
+            inside = to / PurePosixPath(arguments["source"]).name
+            self.file = str(inside if exists(str(inside)) else to)
+        elif tool in _ABOUT_ONE_PATH:
+            self.file = arguments["path"]
+        else:
+            return False
+        return True
 
 
 @dataclass
@@ -71,10 +86,9 @@ class Thread:
                 case e.Text():
                     reply += event.delta
                 case e.Plan():
-                    paths = [
-                        str(s.arguments["path"]) for s in event.steps if s.status == "done" and "path" in s.arguments
-                    ]
-                    thread.focus.file = paths[-1] if paths else thread.focus.file
+                    for step in event.steps:
+                        if step.status == "done":
+                            thread.focus.follow(step.tool, step.arguments, _is_in_a_folder)
                     if any(step.tool == "reply" or step.tool in ("compose", "summarize") for step in event.steps):
                         thread.focus.hold(reply)
                 case e.TurnEnded() if request and reply and not request.startswith("/"):
@@ -104,3 +118,8 @@ class Thread:
 
     def _size(self) -> int:
         return sum(tokens_in(request) + tokens_in(reply) + 10 for request, reply in self.exchanges)
+
+
+def _is_in_a_folder(path: str) -> bool:
+    """Judged by the names, since the files may have changed since: a folder's has no suffix."""
+    return bool(PurePosixPath(path).suffix) and not PurePosixPath(path).parent.suffix

@@ -6,20 +6,20 @@ import time
 from collections.abc import AsyncGenerator, Callable, Generator
 from contextlib import aclosing, contextmanager, suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..core import events as e
 from ..core.errors import SaysoError
 from ..core.text import is_chinese
 from ..tools.gate import Outcome
-from .budget import clipped, tokens_in
+from .budget import tokens_in
 from .models import base
 from .models.base import Call, ModelInfo
 from .phrases import as_text, phrase
 from .roles import Role
 from .session import Session
 from .steps import Step, Stop
-from .thread import Question
+from .thread import WHOLE_FILE_TOOLS, Question
 from .understanding.intent import Intent
 
 MOST_STEPS = 30
@@ -31,6 +31,18 @@ class Unfinished(Stop):
     def __init__(self, message: str, status: e.TurnStatus, outcome: Outcome) -> None:
         super().__init__(message, status)
         self.outcome = outcome
+
+
+class Exhausted(Stop):
+    """There is no use in planning again."""
+
+
+class Result(NamedTuple):
+    """What a step came to, for the model that plans the next."""
+
+    headline: str
+    text: str = ""
+    is_file: bool = False
 
 
 class Turn:
@@ -45,11 +57,10 @@ class Turn:
         self.intents: list[Intent] = []
         self.steps: list[Step] = []
         self.reply = ""
-        self.memories: list[e.MemoryEntry] = []
         # What a skill adds to the request, and what the model has seen of this turn's results.
         self.guidance = ""
         self.scratch: list[base.Turn] = []
-        self.results: list[str] = []
+        self.results: list[Result] = []
         self.question: Question | None = None
         # What must wait until the turn has ended, such as leaving its conversation.
         self.afterwards: Callable[[], None] | None = None
@@ -133,17 +144,19 @@ class Turn:
         await self.confirmed.wait()
         action = json.dumps([step.tool, step.arguments], sort_keys=True)
         if action in self._failed:
-            raise Stop(self.phrase("same_again"))
+            raise Exhausted(self.phrase("same_again"))
         self._actions += 1
         if self._actions > MOST_STEPS:
-            raise Stop(self.phrase("too_many_steps", count=MOST_STEPS))
+            raise Exhausted(self.phrase("too_many_steps", count=MOST_STEPS))
         self.mark(step, "waiting")
         outcome = await self.session.gate.run(step.id, step.tool, step.arguments, self.allowed)
         step.arguments = dict(outcome.arguments or step.arguments)
         self.mark(step, outcome.status)
         self.changes += outcome.changed
         self._refocus(step, outcome)
-        self.results.append(f"{step.tool} {outcome.status}: {outcome.summary}\n{clipped(outcome.text, 1200)}".strip())
+        self.results.append(
+            Result(f"{step.tool} {outcome.status}: {outcome.summary}", outcome.text, step.tool == "read_file")
+        )
         if outcome.status == "done":
             if outcome.changed:
                 # With a file changed, what failed before may now work.
@@ -179,18 +192,12 @@ class Turn:
         if outcome.status != "done":
             if outcome.text:
                 focus.hold(outcome.text, from_tool=True)
-        elif step.tool in ("read_file", "create_file", "write_file", "revise_draft"):
-            focus.file = arguments["path"]
-            focus.hold(arguments.get("content", outcome.text), self._stamp(focus.file), from_tool=True)
-        elif step.tool in ("append_file", "edit_file", "make_folder", "delete_file"):
-            focus.file = arguments["path"]
-            focus.hold("")
-        elif step.tool in ("move_file", "copy_file"):
-            inside = f"{arguments['destination'].rstrip('/')}/{arguments['source'].rpartition('/')[2]}"
-            focus.file = inside if self._stamp(inside) else arguments["destination"]
-            focus.hold("")
-        else:
+        elif not focus.follow(step.tool, arguments, lambda path: bool(self._stamp(path))):
             focus.hold(outcome.text, from_tool=True)
+        elif step.tool in WHOLE_FILE_TOOLS:
+            focus.hold(arguments.get("content", outcome.text), self._stamp(focus.file), from_tool=True)
+        else:
+            focus.hold("")
 
     # The model
 

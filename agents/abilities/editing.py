@@ -1,6 +1,5 @@
 """Changes to a file. The model rewrites only the region that matters, so every other byte stays."""
 
-import ast
 import asyncio
 import difflib
 import re
@@ -14,8 +13,9 @@ from ..phrases import as_code, as_text
 from ..steps import Step, Stop
 from ..turn import Turn
 from . import content
-from .cleaning import parse_error
-from .literal_edits import literal_edit
+from .cleaning import fence_for, in_fence, parse_error, unwrapped
+from .definitions import named_definition, with_definition
+from .literal_edits import REMOVAL, bare_order, literal_edit, trusted
 from .passages import names_a_part, ranked, span_of_part
 
 _NEW_DEFINITION = re.compile(
@@ -23,8 +23,12 @@ _NEW_DEFINITION = re.compile(
     r"|[加写增].{0,30}(?:函数|类)(?![里中的])",
     re.IGNORECASE,
 )
-
-
+_ADDS = re.compile(r"\b(?:add|write|create|append)\b|[加写增]", re.IGNORECASE)
+_SHRINKS = re.compile(
+    rf"{REMOVAL.pattern}|\b(?:short|simpl|trim|condens|concise|brief|summar|dedup|duplicate|refactor|rewrit|translat|"
+    r"only|replace|merge)|[简短缩]|重[写构复]|翻译|只[保留]|替换|合并",
+    re.IGNORECASE,
+)
 _TOP_LEVEL = re.compile(r"^(?:(?:def|class|function|const) (\w+)|(\w+) *=).*", re.MULTILINE)
 
 
@@ -45,19 +49,29 @@ async def _edited(turn: Turn, step: Step) -> tuple[str, str]:
     path = step.arguments["path"]
     language = code_language(path)
     before = await asyncio.to_thread(lambda: read_text(inside(turn.session.root, path)))
-    is_literal = step.slots and not (language and _NEW_DEFINITION.search(step.brief.partition("\n")[0]))
-    after = await asyncio.to_thread(literal_edit, before, step.brief, step.slots) if is_literal else None
-    was_sound = not parse_error(before, language)
-    if after is None or (was_sound and parse_error(after, language)):
+    order, _, remarks = step.brief.partition("\n")
+    slots = trusted(step.slots, order)
+    # Without slots, the lines after the first are a failure or the user's objection, which only the model can weigh.
+    is_literal = (slots or not remarks) and not (language and _NEW_DEFINITION.search(order))
+    after = await asyncio.to_thread(literal_edit, before, step.brief, slots, language) if is_literal else None
+    order = bare_order(order, slots)
+    if after is None and not _ADDS.search(order) and not await asyncio.to_thread(span_of_part, before, order):
+        raise Stop(turn.phrase("no_such_part"))
+    if after is None or await _new_error(before, after, language):
         before = await turn.read(path, before=step)
         after = await _by_model(turn, step, before, step.brief)
-        if was_sound and (error := parse_error(after, language)):
+        if error := await _new_error(before, after, language):
             after = await _by_model(turn, step, before, f"{step.brief}\nTake care to avoid this error: {error}")
-            if error := parse_error(after, language):
+            if error := await _new_error(before, after, language):
                 raise Stop(turn.phrase("broken_content", why=as_text(error)))
     if after == before:
         raise Stop(turn.phrase("no_change", name=as_code(path)))
     return before, after
+
+
+async def _new_error(before: str, after: str, language: str) -> str | None:
+    error = await asyncio.to_thread(parse_error, after, language)
+    return error if error and not await asyncio.to_thread(parse_error, before, language) else None
 
 
 async def _by_model(turn: Turn, step: Step, text: str, request: str) -> str:
@@ -67,65 +81,43 @@ async def _by_model(turn: Turn, step: Step, text: str, request: str) -> str:
     if language and _NEW_DEFINITION.search(request.partition("\n")[0]):
         used = "\n".join(m[0] for m in _TOP_LEVEL.finditer(text) if re.search(rf"\b{m[1] or m[2]}\b(?!\.)", request))
         known = text if (await turn.model()).capable and len(text) < whole * 3 else used
-        shown = f"```{language}\n{known.rstrip()}\n```\n" if known else ""
+        shown = f"{in_fence(known, language)}\n" if known else ""
         code = await content.fenced(turn, step, f"{shown}{request}\nGive only the new code.", language)
-        return _with_definition(text, code, language)
+        return await asyncio.to_thread(with_definition, text, code, language)
     start, end = await _region(turn, text, request, language, min(whole, await turn.room() // 3))
     region = text[start:end]
     plain = textwrap.dedent(region)
-    instruction = (
-        f"```{language}\n{plain.rstrip()}\n```\n{request}\nGive the corrected {'code' if language else 'text'}."
-    )
-    written = await content.fenced(turn, step, instruction, language, tokens_in(region) * 2 + 300)
+    instruction = f"{in_fence(plain, language)}\n{request}\nGive the corrected {'code' if language else 'text'}."
+    for reminder in ("", " Give all of it, with the lines that do not change."):
+        most = tokens_in(region) * 2 + 300
+        written = unwrapped(
+            await content.fenced(turn, step, instruction + reminder, language, most, fence_for(plain)), plain
+        )
+        if _SHRINKS.search(request) or not _loses_much(plain, written):
+            break
+    else:
+        raise Stop(turn.phrase("no_change", name=as_code(path)))
     indent = region[: len(region) - len(region.lstrip(" \t"))] if plain != region else ""
     return text[:start] + _merged(region, textwrap.indent(written, indent)) + text[end:]
 
 
-def _definitions(text: str) -> list[tuple[str, int, int]]:
-    """Each Python function and class, with its place in the text."""
-    if parse_error(text, "python"):
-        return []
-    starts = [0, *(match.end() for match in re.finditer("\n", text)), len(text)]
-    return [
-        (
-            node.name,
-            starts[min([node.lineno, *(d.lineno for d in node.decorator_list)]) - 1],
-            starts[node.end_lineno or 0],
-        )
-        for node in ast.walk(ast.parse(text))
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
-    ]
+def _loses_much(before: str, after: str) -> bool:
+    """Models answer with only the part that they changed, which would delete the rest."""
+    lines_lost = before.strip().count("\n") - after.strip().count("\n")
+    return len(after) < len(before) * 2 / 3 and (lines_lost > 2 or len(before) - len(after) > 200)
 
 
 async def _region(turn: Turn, text: str, request: str, language: str, limit: int) -> tuple[int, int]:
     order = request.partition("\n")[0]
-    if names_a_part(order) and (span := span_of_part(text, order)):
+    if names_a_part(order) and (span := await asyncio.to_thread(span_of_part, text, order)):
         return span
-    definitions = await asyncio.to_thread(_definitions, text) if language == "python" else []
-    named = [
-        (-len(name), end - start, start, end)
-        for name, start, end in definitions
-        if re.search(rf"(?<![a-z_]){name.strip('_').replace('_', '[_ ]')}(?![a-z_]|\.py)", request, re.IGNORECASE)
-    ]
-    if named and tokens_in(text[min(named)[2] : min(named)[3]]) < limit * 3:
-        return min(named)[2:]
+    named = await asyncio.to_thread(named_definition, text, request) if language == "python" else None
+    if named and tokens_in(text[named[0] : named[1]]) < limit * 3:
+        return named
     parts = await asyncio.to_thread(lambda: list(parts_of(text, limit))) or [""]
     best = (await ranked(turn, parts, request))[0][1] if len(parts) > 1 else 0
     start = sum(map(len, parts[:best]))
     return start, start + len(parts[best])
-
-
-def _with_definition(text: str, code: str, language: str) -> str:
-    if language == "python":
-        # Models repeat the file around what they add.
-        known = {name for name, _, _ in _definitions(text)}
-        new = [code[a:b] for name, a, b in _definitions(code) if name not in known and not code[a].isspace()]
-        imports = [line for line in re.findall(r"^(?:import|from) .*\n", code, re.MULTILINE) if line not in text]
-        code = "\n\n".join(["".join(imports), *new] if imports else new) if new else code
-        if main := re.search(r"^if __name__ ==", text, re.MULTILINE):
-            return f"{text[: main.start()]}{code}\n\n{text[main.start() :]}"
-    gap = "\n" * max(0, (3 if language == "python" else 2) - (len(text) - len(text.rstrip("\n"))))
-    return text + gap * bool(text) + code
 
 
 def _merged(before: str, after: str) -> str:

@@ -2,40 +2,184 @@
 
 import re
 
-from rapidfuzz import fuzz
+from ..understanding.finder import written_names
+from .definitions import named_definition
+from .numbers import COUNTS
+from .passages import names_a_part, span_of_part, without_part
+from .setting_edits import is_setting, with_setting
 
-from .passages import span_of_part
-
-_SETTING = re.compile(
-    r"""^[ \t]*(?:export |const |let |var |- )?["']?(?P<key>[\w. -]+?)["']?(?:: \w+(?= =))?[ \t]*[=:：,][ \t]*"""
-    r"""(?P<quote>["']?)(?P<value>[^\n]*?)(?P=quote)[,;]?(?:[ \t]+(?:#|//)[^\n]*)?$""",
-    re.MULTILINE,
+REMOVAL = re.compile(
+    r"\b(?:remove|delete|drop|take|cross|strike|rid|scratch|cut|erase|clear|empty|wipe)\b|删[除掉去]?|[去划拿]掉|移除|清空",
+    re.IGNORECASE,
 )
-_REMOVAL = re.compile(
-    r"\b(?:remove|delete|drop|take|cross|strike|rid|scratch|cut|erase)\b|删|去掉|划掉|移除|拿掉", re.I
+_CLEARING = re.compile(r"\b(?:clear|empty|wipe|everything|contents?)\b|清空|内容", re.IGNORECASE)
+_FILLER = (
+    r"\b(?:please|can|could|you|get|the|my|of|from|in|into|to|on|off|out|it|this|file|list|line|item|entry|function|"
+    r"class|method|everything|contents?|add|insert|put)\b|请|帮我|函数|文件|[所全][有部]内容|内容|[把将从在的里中]|[\s,.，。:：?!]"
 )
-_WHOLE_LINE = re.compile(r"\b(?:line|entry|item|row|list|off)\b|[行条项]|清单", re.IGNORECASE)
-_NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_WHOLE_LINE = re.compile(r"\b(?:lines?|entry|item|rows?|list|off|to-?dos?)\b|[行条项]|清单|待办", re.IGNORECASE)
+_EVERY = re.compile(r"\b(?:all|every|each|any|both|lines|rows)\b|所有|全部|都", re.IGNORECASE)
+_RELATIVE = re.compile(
+    r"\b(?:double|triple|halve|twice|add|subtract|more|less)\b|^(?!.*\breplace).*\bby\b"
+    r"|(?:加|减少?+|提高|降低)(?![到至为成])|倍|一半",
+    re.IGNORECASE,
+)
+_SWITCH = re.compile(
+    r"(?P<off>\b(?:turn|switch)\b.*\boff\b|\bdisable\b|关[闭掉上]|禁用)|\b(?:turn|switch)\b.*\bon\b|\benable\b|打开|开启|启用",
+    re.IGNORECASE,
+)
+_WHICH = re.compile(r"(?P<first>\bfirst\b|第一)|(?P<last>\blast\b|最后)|\b(?:second|third|fourth)\b|第.[个处]", re.I)
+_INSIDE = r"\b(?:in|inside|within|of) (?:the )?(?:function |method |class )?{}\b|(?<![a-z_]){} ?(?:函数|方法|[里中])"
+_TOP = re.compile(r"\b(?:top|start|beginning|prepend)\b|开头|最[前上]面?|顶部", re.IGNORECASE)
+_BESIDE = [
+    re.compile(r"\b(?:(?P<before>before|above)|after|below|under)\b(?P<anchor>.*)", re.IGNORECASE),
+    re.compile(r"^(?P<anchor>.*?)(?:(?P<before>[前上]面|之前)|[后下]面|之后)"),
+]
+DESCRIPTION = re.compile(r"(?:an?|the|some)\b|一", re.IGNORECASE)
+_BULLET = re.compile(r"[ \t]*[-*•] ")
+_QUOTES = "\"'“”‘’`"
+# The 5 in 0.5 or in 1.5.2 is no word of its own.
+_WHOLE = r"(?<![A-Za-z0-9_])(?<!\d\.){}(?![A-Za-z0-9_]|\.\d)"
 
 
-def literal_edit(text: str, request: str, slots: dict[str, str]) -> str | None:
+def literal_edit(text: str, request: str, slots: dict[str, str], language: str = "") -> str | None:
     """The text after the edit, or None if the request does not settle it."""
-    start, end = span_of_part(text, request) or (0, len(text))
-    part, old, new, key = text[start:end], slots.get("old", ""), slots.get("new", ""), slots.get("key", "")
-    old = _widened(old, request, part, new)
-    if new:
-        edited = (
-            (key and _set(part, key, new, old))
-            or (old and not _is_key(part, old, new) and _replace(part, old, new))
-            or _set(part, key or old or request.replace(new, " "), new, "")
-        )
+    if _SWITCH.fullmatch(new := slots.get("new", "")) and not re.search(
+        rf"(?:\bto|\bwith|[成为])\W*{re.escape(new)}", request
+    ):
+        # In "disable debug", the verb is no value.
+        slots = slots | {"new": ""}
+    order = bare_order(request, slots)
+    if not slots.get("new") and REMOVAL.search(order):
+        edited = _removed(text, request, slots, language)
+    elif slots.get("text") and (_TOP.search(order) or any(pattern.search(order) for pattern in _BESIDE)):
+        edited = _inserted(text, request, slots, language)
     else:
-        edited = _remove(part, old, request) if old and _REMOVAL.search(request) else None
-    return (
-        text[:start] + edited + text[end:]
-        if isinstance(edited, str) and edited != part and (edited or not new)
-        else None
+        edited = _changed(text, request, slots, language)
+    return None if edited == text else edited
+
+
+def trusted(slots: dict[str, str], request: str) -> dict[str, str]:
+    """No slots, if the 9 of "on line 9" was taken for one."""
+    rest = without_part(request)
+    is_misread = any(words.isdigit() and words in request and words not in rest for words in slots.values())
+    return {} if is_misread else slots
+
+
+def bare_order(request: str, slots: dict[str, str], names: tuple[str, ...] = ("text", "old", "new")) -> str:
+    """The request without the file's name and the words that it quotes, so that none of them is taken for a cue."""
+    order = request
+    for words in filter(None, (*map(slots.get, names), *written_names(request), slots.get("file"))):
+        order = re.sub(rf"(?<![A-Za-z0-9]){re.escape(words)}(?![A-Za-z0-9])", " ", order, count=1)
+    return order.partition("\n")[0][:500]
+
+
+def _subject(words: str) -> str:
+    """What is left between the small words at either end."""
+    return re.sub(rf"^(?:{_FILLER})++|(?:{_FILLER})++$", "", words, flags=re.IGNORECASE).strip(_QUOTES + " ")
+
+
+def _changed(text: str, request: str, slots: dict[str, str], language: str) -> str | None:
+    order, old, new, key = bare_order(request, slots), slots.get("old", ""), slots.get("new", ""), slots.get("key", "")
+    if not new:
+        switch = _SWITCH.search(order)
+        return switch and with_setting(text, key or old or order, not switch["off"], order)
+    inside = named_definition(text, order, _INSIDE) if language == "python" else None
+    if _RELATIVE.search(order) or not (span := inside or span_of_part(text, order)):
+        return None
+    part = text[span[0] : span[1]]
+    old = _widened(old, request, part, new)
+    # In "change the port to 80", it is the port's value that changes.
+    is_key = new[:1].isdigit() and is_setting(part, old)
+    edited = (
+        (key and with_setting(part, key, new, request, old))
+        or (old and not is_key and _replaced(part, old, new, order))
+        or with_setting(part, key or old or order, new, request)
     )
+    return text[: span[0]] + edited + text[span[1] :] if edited else None
+
+
+def _replaced(text: str, old: str, new: str, order: str) -> str | None:
+    if not (pattern := _occurrences(text, old)):
+        return None
+    if not (which := _WHICH.search(without_part(order))):
+        return pattern.sub(lambda _: new, text)
+    match = list(pattern.finditer(text))[0 if which["first"] else -1]
+    return text[: match.start()] + new + text[match.end() :] if which.lastgroup else None
+
+
+def _removed(text: str, request: str, slots: dict[str, str], language: str) -> str | None:
+    order = bare_order(request, slots, ())
+    subject = _subject(REMOVAL.sub(" ", without_part(order), count=1))
+    if not (span := span_of_part(text, order)):
+        return None
+    if not subject:
+        return _cut(text, *span) if names_a_part(order) or _CLEARING.search(order) else None
+    if language == "python" and (definition := named_definition(text, subject, "^{}$")):
+        return _cut(text, *definition)
+    part = _without(text[span[0] : span[1]], slots.get("old") or subject, without_part(request), bool(language))
+    return None if part is None else text[: span[0]] + part + text[span[1] :]
+
+
+def _cut(text: str, start: int, end: int) -> str:
+    """Without a span, and without the gap that would be left on one side of it."""
+    head, tail = text[:start], text[end:]
+    if head[-1:] not in ("", "\n") or (tail[:1] not in ("", "\n") and text[end - 1] != "\n"):
+        return head + tail.lstrip(" ") if tail[:1] == " " else head.rstrip(" ") + tail
+    tail = tail if text[start:end].endswith("\n") else tail.removeprefix("\n")
+    if not tail.strip():
+        return head.rstrip("\n") + "\n" * bool(head)
+    return head + (tail.lstrip("\n") if not head or head.endswith("\n\n") else tail)
+
+
+def _without(text: str, words: str, request: str, is_code: bool) -> str | None:
+    """Without the words, or without the item or the line that they stand for."""
+    if not (pattern := _occurrences(text, words)):
+        return None
+    lines, cues = text.splitlines(keepends=True), request.replace(words, " ")
+    spaced = re.compile(rf" ?(?:{pattern.pattern})", pattern.flags)
+    rests = {at: spaced.sub("", line) for at, line in enumerate(lines) if pattern.search(line)}
+    if not rests:
+        return None
+    closest = min(rests, key=lambda at: len(rests[at]))
+    is_item = _BULLET.match(lines[closest]) or _WHOLE_LINE.search(cues) or not re.search(r"\w", rests[closest])
+    if is_item and not re.search(r"\bwords?\b|[词字]", cues):
+        rests = dict.fromkeys(rests if _EVERY.search(cues) else [closest], "")
+    elif is_code:
+        return None
+    return "".join(rests.get(at, line) for at, line in enumerate(lines))
+
+
+def _inserted(text: str, request: str, slots: dict[str, str], language: str) -> str | None:
+    order, words = bare_order(request, slots, ("text",)), slots["text"].strip(_QUOTES)
+    is_quoted = re.search(rf"[{_QUOTES}]{re.escape(words)}[{_QUOTES}]", request)
+    if not is_quoted and (language or DESCRIPTION.match(words)):
+        return None
+    beside = next(filter(None, (pattern.search(order) for pattern in _BESIDE)), None)
+    if beside and (span := _place_of(text, beside["anchor"])):
+        line = text.rfind("\n", 0, span[0]) + 1
+        at = line if beside["before"] else text.find("\n", span[1]) + 1 or len(text)
+        bullet = _BULLET.match(text, line)
+        words = bullet[0] + words if bullet and not _BULLET.match(words) else words
+    elif _TOP.search(order) and not _is_placed(order):
+        at = text.find("\n") + 1 if text.startswith("#!") else 0
+    else:
+        return None
+    head = text[:at]
+    return head + "\n" * (head[-1:] not in ("", "\n")) + words + "\n" + text[at:]
+
+
+def _is_placed(order: str) -> bool:
+    """Whether "the top" is that of something in the file."""
+    rest = _TOP.split(order)[-1]
+    return names_a_part(_TOP.sub(" ", order)) or bool(re.match(r"\s*of\b", rest) and _subject(rest))
+
+
+def _place_of(text: str, anchor: str) -> tuple[int, int] | None:
+    if names_a_part(anchor):
+        return span_of_part(text, anchor)
+    pattern = _occurrences(text, _subject(anchor))
+    return match.span() if pattern and (match := pattern.search(text)) else None
 
 
 def _widened(old: str, request: str, text: str, new: str) -> str:
@@ -56,10 +200,10 @@ def _widened(old: str, request: str, text: str, new: str) -> str:
 
 def _occurrences(text: str, words: str) -> re.Pattern[str] | None:
     """Whole words as they were said; failing that, in any case, and joined as identifiers are."""
-    words = words.strip("\"'“”‘’`")
+    words = words.strip(_QUOTES)
     loose = r"[\s_-]*".join(map(_either_way, words.split()))
     for body, flags in ((re.escape(words), 0), (loose, re.IGNORECASE)):
-        pattern = re.compile(rf"(?<![A-Za-z0-9_]){body}(?![A-Za-z0-9_])" if words[:1].isascii() else body, flags)
+        pattern = re.compile(_WHOLE.format(body) if words[:1].isascii() else body, flags)
         if words and pattern.search(text):
             return pattern
     return None
@@ -67,73 +211,5 @@ def _occurrences(text: str, words: str) -> re.Pattern[str] | None:
 
 def _either_way(word: str) -> str:
     """Speech gives a small number as a word or as digits, whichever the file has."""
-    spellings = next(([name, str(n)] for n, name in enumerate(_NUMBER_WORDS) if word.lower() in (name, str(n))), [word])
+    spellings = next(([name, str(n)] for n, name in enumerate(COUNTS) if word.lower() in (name, str(n))), [word])
     return f"(?:{'|'.join(map(re.escape, spellings))})"
-
-
-def _is_key(text: str, old: str, new: str) -> bool:
-    """In "change the port to 80", it is the port's value that changes."""
-    return new[:1].isdigit() and any(_spoken(m["key"]) == _spoken(old) != [] for m in _SETTING.finditer(text))
-
-
-def _replace(text: str, old: str, new: str) -> str | None:
-    pattern = _occurrences(text, old)
-    return pattern.sub(lambda _: new, text) if pattern else None
-
-
-def _remove(text: str, old: str, request: str) -> str | None:
-    if not (pattern := _occurrences(text, old)):
-        return None
-    kept: list[str] = []
-    for line in text.splitlines(keepends=True):
-        rest = re.sub(rf" ?(?:{pattern.pattern})", "", line, flags=pattern.flags)
-        if rest == line or (re.search(r"\w", rest) and not _WHOLE_LINE.search(request)):
-            kept.append(rest)
-    return "".join(kept)
-
-
-def _set(text: str, said: str, value: str, old: str) -> str | None:
-    """Changes the value of the one setting whose name was said."""
-    words = _spoken(said)
-    scored = [(_likeness(_spoken(m["key"]), words) + (m["value"] == old), m) for m in _SETTING.finditer(text)]
-    scored.sort(key=lambda pair: -pair[0])
-    if not scored or scored[0][0] < 0.5 or (len(scored) > 1 and scored[1][0] == scored[0][0]):
-        return None
-    match = scored[0][1]
-    is_number = re.fullmatch(r"-?[\d._]+", match["value"]) and not match["quote"]
-    if is_number and not re.match(r"-?\d", _like(match["value"], value)):
-        return None
-    if "," in match["value"] and not match["quote"] and "," in text[match.end("key") : match.start("value")]:
-        return None
-    return text[: match.start("value")] + _like(match["value"], value) + text[match.end("value") :]
-
-
-def _spoken(name: str) -> list[str]:
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\x00-\x7f]+", name)
-    return [word.lower() for word in words if word.lower() not in ("the", "a", "of", "in", "to")]
-
-
-def _likeness(key: list[str], said: list[str]) -> float:
-    hits = sum(
-        any(fuzz.ratio(word, other) > 80 or (not word.isascii() and word in other) for other in said) for word in key
-    )
-    return hits / len(key) + 0.1 * hits if hits and (hits * 2 >= len(key) or hits == len(said)) else 0
-
-
-def _like(current: str, value: str) -> str:
-    """The new value in the old one's form: "five seconds" for a number is 5."""
-    value = value.strip("\"'“”‘’")
-    if re.fullmatch(r"-?[\d._]+", current):
-        first = value.partition(" ")[0].lower()
-        number = re.match(r"-?\d[\d,]*(?:\.\d+)?", value)
-        return (
-            str(_NUMBER_WORDS.index(first))
-            if first in _NUMBER_WORDS
-            else number[0].replace(",", "")
-            if number
-            else value
-        )
-    if current.lower() in ("true", "false") and value.lower() in ("true", "on", "yes", "false", "off", "no"):
-        truth = str(value.lower() in ("true", "on", "yes"))
-        return truth if current[0].isupper() else truth.lower()
-    return value

@@ -12,13 +12,27 @@ from ..understanding.finder import written_name
 
 MOST_ATTEMPTS = 3
 _WRITTEN = {"run_command": "command", "run_snippet": "code", "create_file": "content", "write_file": "content"}
+_REFUSAL = re.compile(
+    r"\W*(?:(?:no|nope|nah|thanks|wait|sorry|please|actually)\b\W*)*+"
+    r"(?:$|not (?:now|yet|today)|later|never ?mind|cancel|stop|skip|forget it|"
+    r"(?:leave|keep) \S+(?: alone| as it is)?\W*$|"
+    r"(?:don['’]?t|do not)(?: do)?(?: it| that)?\W*$|I (?:still need|changed my mind)|"
+    r"[先暂]时?不|不[用要]?了?\W*$|算了|取消)",
+    re.IGNORECASE,
+)
+_OTHER_NAME = re.compile(
+    r"\W*(?:(?:no|sorry|actually)\W+|不[，,]\s*)?(?:(?:(?:call|name) it|I meant?|use|make it|"
+    r"(?:save|put) it (?:as|in|to)|"
+    r"to|改成|改为|换成|叫|用|我?是?说的?是|应该是)\s*)?\0(?: please)?\W*$|[^\0]*\0 instead\W*$",
+    re.IGNORECASE,
+)
 
 
 async def next_attempt(turn: Turn, step: Step, stop: Unfinished) -> list[Step]:
     """Steps to take in this one's place. None means give up."""
     outcome = stop.outcome
     if outcome.status == "denied" and outcome.reason.strip():
-        return [_as_told(step, outcome.reason.strip())]
+        return _as_told(step, outcome.reason.strip())
     attempts = sum(other.mend and other.status == "failed" for other in turn.steps)
     if outcome.status != "failed" or not step.mend or attempts > MOST_ATTEMPTS:
         return []
@@ -34,19 +48,26 @@ async def next_attempt(turn: Turn, step: Step, stop: Unfinished) -> list[Step]:
     return [fix, Step("run_command", dict(step.arguments), step.brief, mend=True)]
 
 
-def _as_told(step: Step, reason: str) -> Step:
-    name = written_name(reason)
-    if name and step.tool not in ("run_command", "run_snippet"):
-        key = next((key for key in ("destination", "path", "target") if key in step.arguments), "path")
-        return replace(_again(step, reason), arguments=step.arguments | {key: name})
+def _as_told(step: Step, reason: str) -> list[Step]:
+    """A reason may refuse, give another name, or say what to write differently."""
+    if _REFUSAL.match(reason):
+        return []
     if step.tool in ("run_command", "run_snippet"):
-        return _again(step, f"Not this:\n{step.arguments[_WRITTEN[step.tool]]}\nInstead: {reason}")
+        return [_again(step, f"Not this:\n{step.arguments[_WRITTEN[step.tool]]}\nInstead: {reason}")]
+    name = written_name(reason)
+    key = next((key for key in ("destination", "path", "target") if key in step.arguments), None)
+    if name and key and name != step.arguments[key] and _OTHER_NAME.match(reason.replace(name, "\0")):
+        if step.tool in ("edit_file", "revise_draft") and not step.saves_result:
+            # The change is worked out anew, for the other file's text.
+            return [Step(step.tool, {key: name}, step.brief, step.slots)]
+        return [replace(_again(step, reason), arguments=step.arguments | {key: name})]
     if step.tool in ("create_file", "write_file", "append_file"):
         draft = f"{clipped(step.arguments['content'], 1000)}\nWrite that again, but: {reason}"
-        return replace(_again(step, draft), slots={"described": reason})
+        return [replace(_again(step, draft), slots={"described": reason})]
     if step.tool in ("edit_file", "revise_draft"):
-        return replace(_again(step, f"Also: {reason}"), slots={})
-    return Step("reply", brief=f"I declined this: {step.brief}\nMy reason: {reason}")
+        return [replace(_again(step, f"Also: {reason}"), slots={})]
+    # The steps after this one relied on it.
+    return []
 
 
 def _again(step: Step, remark: str) -> Step:

@@ -4,24 +4,23 @@ import asyncio
 import re
 
 from ...core.text import HAN
-from ..budget import clipped, parts_of, tokens_in
+from ..budget import clipped, fits, parts_of
+from ..models import base
 from ..steps import Stop
 from ..turn import Turn
+from .numbers import NUMBER, ORDINALS, value_of
 
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
-_COUNTS = "one two three four five six seven eight nine ten".split()  # noqa: SIM905
-_NUMBERS = {word: n for words in (_ORDINALS, _COUNTS, "一二三四五六七八九十") for n, word in enumerate(words, 1)} | {
-    "两": 2, "few": 5, "几": 5,
-}  # fmt: skip
-_NUMBER = rf"\d+|{'|'.join(_NUMBERS)}"
-_UNIT = r"(?P<unit>paragraph|line|sentence|item|bullet|point|section|段|行|句|条|节)"
+_UNIT = (
+    r"(?P<unit>paragraph|line|sentence|item|bullet|point|section|段|行|句|条|节)(?P<plural>s)?(?:(?<![a-z])|(?![a-z]))"
+)
 _PARTS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf"(?P<end>\bfirst|\btop|\blast|\bfinal|前|开头|最后)\s*(?P<count>{_NUMBER})?\s*{_UNIT}",
-        rf"\b(?P<number>{'|'.join(_ORDINALS)}|\d+(?=st|nd|rd|th))\w{{0,2}} {_UNIT}",
-        rf"第\s*(?P<number>{_NUMBER})\s*{_UNIT}",
-        rf"\b{_UNIT} (?:number )?(?P<number>\d+|{'|'.join(_COUNTS)})\b",
+        rf"(?P<end>\bfirst|\btop|\blast|\bfinal|前|开头|最后)\s*(?P<count>{NUMBER})?\s*{_UNIT}",
+        rf"\b(?P<number>{'|'.join(ORDINALS)}|\d{{1,9}}(?=st|nd|rd|th))\w{{0,2}} {_UNIT}",
+        rf"第\s*(?P<number>{NUMBER})\s*(?:[段行句条节]?\s*[到至~-]\s*第?\s*(?P<until>{NUMBER})\s*)?{_UNIT}",
+        rf"\b{_UNIT} (?:number )?(?P<number>{NUMBER})\b"
+        rf"(?(plural)(?:(?: to | through | ?[-–] ?)(?P<until>{NUMBER})\b)?)",
     )
 ]
 _UNITS = {
@@ -50,6 +49,10 @@ def names_a_part(request: str) -> bool:
     return any(pattern.search(request) for pattern in _PARTS)
 
 
+def without_part(request: str) -> str:
+    return next((pattern.sub(" ", request) for pattern in _PARTS if pattern.search(request)), request)
+
+
 def span_of_part(text: str, request: str) -> tuple[int, int] | None:
     """Where "the third paragraph" or "the last two lines" is. All of it if none is named; None if there is none."""
     match = next(filter(None, (pattern.search(request) for pattern in _PARTS)), None)
@@ -59,13 +62,12 @@ def span_of_part(text: str, request: str) -> tuple[int, int] | None:
     unit = _SAME.get(said["unit"].lower(), said["unit"].lower())
     spans = [found.span() for found in re.finditer(_UNITS[unit], text, re.MULTILINE)]
     spans = spans or [found.span() for found in re.finditer(_UNITS["line"], text, re.MULTILINE)]
-    word = (said.get("number") or said.get("count") or "1").lower()
-    number = int(word) if word.isdigit() else _NUMBERS[word]
+    number = value_of(said.get("number") or said.get("count") or "1")
     if said.get("end"):
         spans = spans[-number:] if said["end"].lower() in ("last", "final", "最后") else spans[:number]
     else:
-        spans = spans[number - 1 : number]
-    return (spans[0][0], spans[-1][1]) if spans else None
+        spans = spans[number - 1 : value_of(said.get("until") or str(number))]
+    return (spans[0][0], spans[-1][1]) if spans and number else None
 
 
 def named_part(turn: Turn, text: str, request: str) -> str:
@@ -82,7 +84,7 @@ def keywords(text: str) -> set[str]:
 async def ranked(turn: Turn, passages: list[str], question: str) -> list[tuple[float, int]]:
     """(score, index), best first: by the question's rarer words, then by meaning."""
     asked = keywords(question)
-    shared = [asked & keywords(passage) for passage in passages]
+    shared = await asyncio.to_thread(lambda: [asked & keywords(passage) for passage in passages])
     rarity = {word: 1 / sum(word in words for words in shared) ** 0.5 for word in set[str]().union(*shared)}
     scores = [0.25 * sum(rarity[word] for word in words) for words in shared]
     likely = sorted(range(len(passages)), key=lambda index: -scores[index])[:_MOST_EMBEDDED]
@@ -95,8 +97,23 @@ async def ranked(turn: Turn, passages: list[str], question: str) -> list[tuple[f
 
 async def bearing_on(turn: Turn, text: str, question: str, limit: int) -> str:
     """The text if it fits in `limit` tokens, or else its most relevant passages, in order."""
-    if len(text) < limit * 8 and tokens_in(text) <= limit:
+    if fits(text, limit):
         return text
     passages = await asyncio.to_thread(lambda: list(parts_of(text, max(limit // 4, len(text) // 20_000))))
     best = sorted(index for _, index in (await ranked(turn, passages, question))[:4])
     return "\n…\n".join(clipped(passages[index].strip(), limit // 4) for index in best)
+
+
+async def new_results(turn: Turn) -> list[str]:
+    """What the model has not yet seen of this turn's work. Older results shrink to make room for it."""
+    context = (await turn.model()).context
+    for at in range(2, len(turn.scratch), 2):
+        if await turn.room() < context // 2:
+            turn.scratch[at] = base.Turn("user", clipped(turn.scratch[at].content, 80))
+    results, turn.results = turn.results, []
+    share = max(await turn.room() // 2 // max(1, sum(bool(result.text) for result in results)), 40)
+    shown: list[str] = []
+    for headline, text, is_file in results:
+        body = await bearing_on(turn, text, turn.text, share) if is_file else clipped(text, share)
+        shown.append(f"{headline}\n{body}".strip())
+    return shown

@@ -14,7 +14,10 @@ from .talking import speak
 
 MOST_PARTS = 150
 _LONG = re.compile(
-    r"\b(?:long|detailed|in-depth|full-length|sections?|chapters?|\d,?\d{3} words)\b|长[篇文]|详细|章节|[千万]字", re.I
+    r"^(?!.*(?:\b(?:short|brief|quick)\b|简短)).*?(?:\b(?:long|detailed|in-depth|full-length),?(?: \w+){0,2}? "
+    r"(?:essay|article|report|story|guide|document|post|tutorial|paper|proposal|plan|manual|review|piece)\b"
+    r"|\b(?:sections|chapters|\d,?\d{3}[ -]words?)\b|长[篇文]|详细的|章节|[千万]字)",
+    re.IGNORECASE,
 )
 _SAVING = (
     r"(?:,? (?:and |then )*(?:save|put|keep|store|write)\w* (?:it|that|them|the \w+))? (?:in|into|to|as|called|named)"

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import aclosing
+from datetime import datetime
 from typing import Any
 
 from ...core import events as e
@@ -10,9 +11,9 @@ from ..phrases import as_text
 from ..steps import Step, Stop
 from ..turn import Turn
 from .cleaning import code_in, is_looping
-from .passages import bearing_on, keywords, named_part, ranked
+from .passages import bearing_on, keywords, named_part, new_results, ranked
 
-# With no step taken, a reply that opens like this claims something that did not happen.
+# With nothing done, a reply that opens like this claims something that did not happen.
 _CLAIM = re.compile(
     r"\W*(?:(?:sure|ok|okay|done|alright|all right)\W+)?(?:"
     r"(?:I(?:['’]ve| have)? (?:just |now |successfully )?|(?:the )?file \S* ?(?:has been|was) |)"
@@ -25,6 +26,9 @@ _PARAGRAPH_END = re.compile(r"(?<=.{100})[.。!！]\n\n")
 _GOES_ON = re.compile(r"```|[:：]\n|^\s*(?:\d+\.|[-*]) ", re.MULTILINE)
 _WANTS_MORE = re.compile(r"\b(?:more|detail|steps?|list|example|compare)|详细|步骤|例", re.IGNORECASE)
 _POINTS_BACK = re.compile(r"\b(?:it|that|this|those|them|why|output|error|result)\b|[这那它]|为什么|结果|输出", re.I)
+_ASKS_THE_TIME = re.compile(
+    r"\bwhat time is it\b|\b(?:the|current) time(?: now| is it)?\W*$|几点了|现在.{0,2}(?:几点|时间)", re.I
+)
 _ABOUT_THE_PAST = re.compile(r"\b(?:did|have) you\b|\bwhat happened\b|刚才|了吗|了什么", re.IGNORECASE)
 
 
@@ -65,17 +69,28 @@ async def reply(turn: Turn, step: Step) -> None:
         turn.emit(e.Recalled(memories=memories))
     focus = turn.focus
     if turn.scratch:
-        context += turn.results
+        context += await new_results(turn)
+    elif _ASKS_THE_TIME.search(step.brief):
+        context.append(f"(The time is {datetime.now():%H:%M}.)")
     elif focus.from_tool and (len(turn.steps) > 1 or _is_follow_up(step.brief, focus.text)):
         context.append(clipped(focus.text, await _reading_limit(turn)))
     # A small model pads its answers, and the next request would wait behind the padding.
     short = not (await turn.model()).capable and not _WANTS_MORE.search(step.brief)
-    guard = len(turn.steps) == 1 and not _ABOUT_THE_PAST.search(step.brief)
+    guard = not _has_acted(turn) and not _ABOUT_THE_PAST.search(step.brief)
     said = await speak(
         turn, "\n\n".join([*context, step.brief]) + turn.phrase("ask_language"), 700, guard=guard, short=short
     )
     focus.hold(said)
     focus.code = code_in(said) if "```" in said else focus.code
+
+
+def _has_acted(turn: Turn) -> bool:
+    """Whether anything was changed, run or remembered."""
+    taken = {step.tool for step in turn.steps if step.status in ("done", "failed")}
+    return bool(
+        turn.changes
+        or taken & {"run_command", "run_snippet", "undo", "remember", "forget", *turn.session.extensions.tools}
+    )
 
 
 def _is_follow_up(request: str, result: str) -> bool:

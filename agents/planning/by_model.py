@@ -1,13 +1,18 @@
 """The model chooses steps, under a schema that allows only this role's tools."""
 
 import json
+import re
 from collections.abc import Collection
 from typing import Any, cast
 
 import jsonschema
 
+from ..abilities.literal_edits import DESCRIPTION
+from ..abilities.passages import new_results
+from ..abilities.remembering import fact_in
 from ..budget import clipped
 from ..models import base
+from ..naming import code_language
 from ..steps import PROSE_ABILITIES, Step
 from ..turn import Turn
 
@@ -23,11 +28,14 @@ _DESCRIBED = {
 _ABILITIES = {
     "reply": "answer the user, from the results so far",
     "remember": "keep what the user asked to have remembered",
+    "recall": "answer from what is remembered of earlier conversations",
     **{name: f"{name} the last result, as `how` says" for name in PROSE_ABILITIES if name != "compose"},
     "compose": "write new prose, as `how` says",
 }
 _MUST_EXIST = {"read_file", "edit_file", "revise_draft"}
 _LISTED_FILES = 60
+# The whole of a long paste is the last result, where the steps that work on it find it.
+_REQUEST_TOKENS = 600
 
 
 async def plan_with_model(turn: Turn, tools: Collection[str], most: int) -> list[Step]:
@@ -36,7 +44,9 @@ async def plan_with_model(turn: Turn, tools: Collection[str], most: int) -> list
     choices = [_object({"tool": {"const": name}, "arguments": schema}) for name, schema in schemas.items()]
     schema = _object({"steps": {"type": "array", "items": {"anyOf": choices}, "maxItems": most}})
     if turn.scratch:
-        instruction = f"{_results(turn)}\n\nGive the next steps for the request. If it is done, give none."
+        instruction = "\n\n".join(
+            [*await new_results(turn), "Give the next steps for the request. If it is done, give none."]
+        )
     else:
         instruction = _briefing(turn, schemas)
     answer = await turn.write(instruction, 150 * most, schema=schema)
@@ -63,7 +73,7 @@ def _briefing(turn: Turn, schemas: dict[str, dict[str, Any]]) -> str:
         + (f"The file last worked on: {turn.focus.file}\n" if turn.focus.file else "")
         + 'Plan the fewest steps that do the request, as JSON: {"steps": [{"tool": …, "arguments": …}]}. '
         "You will see their results and can go on. A question, or talk about an action, needs only reply.\n"
-        f"Request: {turn.text}"
+        f"Request: {clipped(turn.text, _REQUEST_TOKENS)}"
     )  # fmt: skip
 
 
@@ -71,16 +81,13 @@ def _purpose(turn: Turn, name: str) -> str:
     return _DESCRIBED.get(name) or _ABILITIES.get(name) or clipped(turn.session.tools[name].description, 60)
 
 
-def _results(turn: Turn) -> str:
-    results, turn.results = turn.results, []
-    return "\n\n".join(results)
-
-
 def _object(properties: dict[str, Any]) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
 def _arguments(turn: Turn, name: str) -> dict[str, Any]:
+    if name == "remember":
+        return _object({"words": _PLAIN})
     if name in _ABILITIES:
         return _object({"how": _PLAIN} if name in PROSE_ABILITIES else {})
     if name in _DESCRIBED:
@@ -103,10 +110,35 @@ def _inlined(part: Any, whole: dict[str, Any], depth: int = 0) -> Any:
 
 def _step(turn: Turn, tool: str, arguments: dict[str, Any]) -> Step:
     if tool == "remember":
-        return Step(tool, {"text": turn.text}, turn.text)
+        # Memory takes no card, so it is given only the user's own words.
+        words = arguments["words"].strip()
+        return Step(tool, {"text": fact_in(words if words and words in turn.text else turn.text, "")}, turn.text)
+    if tool in PROSE_ABILITIES and tool != "compose":
+        return Step(tool, brief=arguments["how"] or turn.text.partition("\n")[0])
     if tool in _ABILITIES:
         return Step(tool, brief=arguments.get("how") or turn.text)
     if tool in _DESCRIBED:
         wanted = arguments.get("change") or arguments.get("content", "")
+        if "content" in arguments and _is_dictated(wanted, arguments["path"], turn.text):
+            return Step(tool, {"path": arguments["path"], "content": wanted.rstrip("\n") + "\n"}, turn.text)
         return Step(tool, {"path": arguments["path"]}, wanted or turn.text, {"described": wanted} if wanted else {})
+    if tool in turn.session.extensions.tools:
+        arguments = {name: _real_path(turn, value) for name, value in arguments.items()}
     return Step(tool, arguments, turn.text)
+
+
+def _real_path(turn: Turn, value: Any) -> Any:
+    """A small model makes up a folder for the file that the request names."""
+    files = turn.session.names.files
+    if not isinstance(value, str) or value in files or value in turn.text.split():
+        return value
+    name = value.rpartition("/")[2]
+    found = [path for path in files if path.rpartition("/")[2] == name]
+    return found[0] if len(found) == 1 and name in turn.text and not re.search(r"\s|://", value) else value
+
+
+def _is_dictated(content: str, path: str, request: str) -> bool:
+    """Whether these are the very words to write, rather than what to write about."""
+    before, found, _ = request.partition(content or "\0")
+    is_quoted = before.endswith(tuple("\"'“‘`\n"))
+    return bool(found) and (is_quoted or bool(before and not code_language(path) and not DESCRIPTION.match(content)))

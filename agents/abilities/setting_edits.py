@@ -1,0 +1,77 @@
+"""Changing the value of a `name = value` line, in any of the forms that such lines take."""
+
+import re
+
+from rapidfuzz import fuzz
+
+from .numbers import COUNTS, value_of
+
+# Long lines are left out and blanks are not given back, or matching would take seconds.
+_SETTING = re.compile(
+    r"""^(?=.{0,500}+$)[ \t]*+(?:export |const |let |var |- )?["']?(?P<key>\w[\w. -]*?)["']?(?:: \w+(?= =))?"""
+    r"""[ \t]*+[=:：,][ \t]*+(?P<quote>["']?)(?P<value>.*?)(?P=quote)[,;]?(?:[ \t]++(?:#|//).*)?$""",
+    re.MULTILINE,
+)
+_AMOUNT = re.compile(rf"(?P<number>-?\d[\d,]*(?:\.\d+)?|(?:{'|'.join(COUNTS)})\b)\s*(?P<unit>.*)", re.IGNORECASE)
+_USUAL_UNIT = re.compile(r"seconds?|secs?|times|秒钟?|[次个]")
+_OTHER_UNIT = re.compile(r"(?<![a-z])(?:ms|millis\w*|mins?|minutes|hours|days)\b")
+_SWITCHES = (("true", "false"), ("on", "off"), ("yes", "no"))
+
+
+def is_setting(text: str, name: str) -> bool:
+    return any(_spoken(match["key"]) == _spoken(name) != [] for match in _SETTING.finditer(text))
+
+
+def with_setting(text: str, name: str, value: str | bool, request: str, old: str = "") -> str | None:
+    """Changes the value of the one setting whose name was said. A bool changes only a switch."""
+    words, asked = _spoken(name), _spoken(request)
+    scored = [
+        (score + 0.3 * _likeness(_section(text, match.start()), asked), match)
+        for match in _SETTING.finditer(text)
+        if (score := _likeness(_spoken(match["key"]), words) + (match["value"] == old != "")) >= 0.5
+    ]
+    scored.sort(key=lambda pair: -pair[0])
+    if not scored or (len(scored) > 1 and scored[1][0] == scored[0][0]):
+        return None
+    match = scored[0][1]
+    if "," in match["value"] and not match["quote"] and "," in text[match.end("key") : match.start("value")]:
+        return None
+    written = _like(match, value)
+    return None if written is None else text[: match.start("value")] + written + text[match.end("value") :]
+
+
+def _section(text: str, at: int) -> list[str]:
+    """The words of the [heading] above."""
+    start = text.rfind("\n[", 0, at) + 1
+    return _spoken(text[start : start + 100].partition("]")[0]) if text.startswith("[", start) else []
+
+
+def _spoken(name: str) -> list[str]:
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\x00-\x7f]+", name)
+    return [word.lower() for word in words if word.lower() not in ("the", "a", "of", "in", "to")]
+
+
+def _likeness(key: list[str], said: list[str]) -> float:
+    hits = sum(
+        any(fuzz.ratio(word, other) > 80 or (not word.isascii() and word in other) for other in said) for word in key
+    )
+    return hits / len(key) + 0.1 * hits if hits and (hits * 2 >= len(key) or hits == len(said)) else 0
+
+
+def _like(setting: re.Match[str], value: str | bool) -> str | None:
+    """The new value in the old one's form: "five seconds" for a number is 5. None if that takes thought."""
+    current, said = setting["value"], str(value).strip("\"'“”‘’")
+    pair = next((pair for pair in _SWITCHES if current.lower() in pair), None)
+    if pair and (side := next((p.index(said.lower()) for p in _SWITCHES if said.lower() in p), None)) is not None:
+        return pair[side].capitalize() if current[0].isupper() else pair[side]
+    if isinstance(value, bool):
+        return None
+    if setting["quote"] or not re.fullmatch(r"-?[\d._]+", current):
+        return said
+    if not (amount := _AMOUNT.fullmatch(said)):
+        return None
+    number, unit, line = amount["number"], amount["unit"].lower(), setting[0].lower()
+    is_its_unit = unit.rstrip("s") in (word.rstrip("s") for word in _spoken(setting[0]))
+    if unit and not is_its_unit and not (_USUAL_UNIT.fullmatch(unit) and not _OTHER_UNIT.search(line)):
+        return None
+    return str(value_of(number)) if number.isalpha() else number.replace(",", "")
