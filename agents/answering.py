@@ -5,22 +5,22 @@ import re
 
 from ..core import events as e
 from ..core.errors import SaysoError
-from ..tools.extensions.skills import Skill
 from .agent_loop import work_as_an_agent
 from .performing import perform_pending, project_guide, settle
 from .planning.by_model import plannable
 from .planning.by_rule import plan_by_rule
-from .planning.locating import answer_to
+from .planning.follow_ups import in_context
 from .planning.relevance import most_relevant
 from .steps import Step, Stop
 from .thread import Question
 from .turn import Turn
-from .understanding.finder import Finder
+from .understanding.finder import Finder, written_name
 from .understanding.intent import Intent
-from .understanding.reader import is_only_a_name
 
 _SURE = 0.8
 _LONGEST_PLAIN_REQUEST = 200
+# When one of these is sure, an added tool or skill must be named to take its place.
+_PLAIN_ACTIONS = {"read", "list", "search", "delete", "move", "copy", "mkdir", "run", "test", "undo", "save", "edit"}
 _USUAL_TOOLS = {
     **{action: f"{action}_file" for action in ("delete", "move", "copy")},
     **dict.fromkeys(("run", "test", "fix", "shell"), "run_command"),
@@ -52,8 +52,13 @@ async def _work(turn: Turn, steps: list[Step] | None) -> None:
         with turn.timing("understand"):
             await turn.session.list_names(only_if_quick=True)
             finder = Finder(turn.session.root, turn.session.names, turn.session.memory.embed, turn.focus.file)
-            intents = await _intents(turn, finder)
-            added = await _bring_in_extensions(turn)
+            turn.intents = intents = await in_context(turn, await turn.session.reader.read(turn.text, finder), finder)
+            added = await _bring_in_extensions(turn, intents)
+            if turn.guidance and intents[0].action in ("append", "create") and not written_name(intents[0].order):
+                # A skill tells the model how to write; words copied into a file would pass it by.
+                intents = [Intent("compose", turn.text)]
+        if pasted := intents[-1].slots.get("pasted"):
+            turn.focus.hold(pasted)
         if added or await _needs_the_model(turn, intents):
             _check_role(turn, _usual_steps([intent for intent in intents if intent.confidence > 0.5 and not added]))
             return await work_as_an_agent(turn, added)
@@ -62,22 +67,6 @@ async def _work(turn: Turn, steps: list[Step] | None) -> None:
     _check_role(turn, steps)
     turn.add(*project_guide(turn, steps), *steps)
     await perform_pending(turn)
-
-
-async def _intents(turn: Turn, finder: Finder) -> list[Intent]:
-    intents = await turn.session.reader.read(turn.text, finder)
-    if not (question := turn.session.thread.question):
-        return intents
-    first = intents[0]
-    is_new_request = first.confidence > _SURE and first.action not in ("chat", "read", question.intent.action)
-    is_new_request = is_new_request and not is_only_a_name(first)
-    if question.slot != "file":
-        is_new_request = (is_new_request and bool(first.slots)) or bool(re.search("never ?mind|算了", turn.text, re.I))
-    if not is_new_request and (value := await answer_to(question, turn.text, finder)):
-        answered = Intent(question.intent.action, question.intent.text, question.intent.slots | {question.slot: value})
-        answered.precedents = question.intent.precedents
-        return [answered if intent is question.intent else intent for intent in question.request]
-    return intents
 
 
 async def _draft(turn: Turn, finder: Finder, intents: list[Intent]) -> list[Step]:
@@ -110,17 +99,20 @@ def _check_role(turn: Turn, steps: list[Step]) -> None:
         raise Stop(turn.phrase("needs_role", role=role.name), "denied")
 
 
-async def _bring_in_extensions(turn: Turn) -> list[str]:
+async def _bring_in_extensions(turn: Turn, intents: list[Intent]) -> list[str]:
     """Adds the skill that the request calls for, and returns the added tools that it may be about."""
     session = turn.session
     await session.extended()
-    skills: dict[str, Skill] = session.extensions.skills
+    skills = session.extensions.skills
+    is_plain = all(intent.confidence > _SURE and intent.action in _PLAIN_ACTIONS for intent in intents)
     if not turn.guidance:
-        for name in (await most_relevant(turn, {n: skill.description for n, skill in skills.items()}))[:1]:
+        descriptions = {name: skill.description for name, skill in skills.items()}
+        for name in (await most_relevant(turn, descriptions, named_only=is_plain))[:1]:
             turn.guidance = skills[name].body
             turn.emit(e.Notice(message=f"Using the skill {name}."))
-    own = {n: t.description for n, t in session.extensions.tools.items() if n not in ("web_search", "fetch_page")}
-    return await most_relevant(turn, {name: text for name, text in own.items() if name in plannable(turn)})
+    usable = plannable(turn) - {"web_search", "fetch_page"}
+    own = {name: tool.description for name, tool in session.extensions.tools.items() if name in usable}
+    return await most_relevant(turn, own, named_only=is_plain)
 
 
 async def _needs_the_model(turn: Turn, intents: list[Intent]) -> bool:
@@ -138,7 +130,8 @@ async def _needs_the_model(turn: Turn, intents: list[Intent]) -> bool:
 
 
 async def _offer_to_roll_back(turn: Turn) -> None:
-    if not turn.changes or "undo" not in turn.allowed:
+    # What a lone command changed is its own affair, such as a test run's caches.
+    if not turn.changes or not any(step.status == "done" and step.tool != "read_file" for step in turn.steps):
         return
     if turn.steps[-1].tool in ("run_command", "run_snippet") and turn.steps[-1].status != "skipped":
         # Every step was taken, and a test that fails is no reason to lose the work.

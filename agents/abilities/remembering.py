@@ -24,11 +24,13 @@ _CUE = re.compile(
     r"^(?:please |请)?(?:remember|note|keep in mind|记住|记一下|记下)(?: that|[:：,，])?\s*", re.IGNORECASE
 )
 _LEAD_IN = re.compile(
-    r"|.*(?:remember|forget|note|mind|know|record|way|remind me|add|put|记住|记下|记一下|提醒我|别忘了|对了|把)(?: that| to)?\W*",
+    r"|.*(?:remember|forget|note|mind|know|record|way|remind me|add|put"
+    r"|记住|记下|记一下|提醒我|别忘了|对了|把)(?: that| to)?\W*",
     re.IGNORECASE | re.DOTALL,
 )
 _TRAILER = re.compile(
-    r"\W*(?:please|for me|okay|(?:to|on) my .{0,12}(?:to-? ?dos?|reminders?)(?: list)?|加到待办\w*)?\W*"
+    r"\W*(?:please|for me|okay|remember that|记住"
+    r"|(?:to|on) my .{0,12}(?:to-? ?dos?|reminders?)(?: list)?|加到待办\w*)?\W*"
 )
 _AMENDS = re.compile(r"scratch that|actually|correction|\bno\b|sorry|不对|错了", re.IGNORECASE)
 _ABOUT_IT = re.compile(r"\b(?:it|make that)\b|^\W*(?:不对|错了)\W*(?:是|改)", re.IGNORECASE)
@@ -105,10 +107,17 @@ async def recall(turn: Turn, step: Step) -> None:
 
 def _quote(turn: Turn, memories: list[e.MemoryEntry]) -> None:
     """A small model mixes memories up. Their own words are right, and come at once."""
-    for (day, is_turn), group in groupby(memories, lambda m: (_day(m.created, turn.chinese), m.kind == "turn")):
-        texts = [as_text(" ".join(memory.text.split())) for memory in group]
+    for day, group in groupby(memories, lambda memory: _day(memory.created, turn.chinese)):
+        texts = [_told(turn, memory) for memory in group]
         text = texts[0] if len(texts) == 1 else "\n" + "".join(f"\n- {text}" for text in texts)
-        turn.say(turn.phrase("earlier" if is_turn else "you_said", date=day, text=text))
+        turn.say(turn.phrase("you_said", date=day, text=text))
+
+
+def _told(turn: Turn, memory: e.MemoryEntry) -> str:
+    request, _, done = " ".join(memory.text.split()).partition(" — Did: ")
+    said = f"“{as_text(request.partition(' — Replied: ')[0])}”"
+    steps = as_text(done.partition(" — Replied: ")[0]).replace("; ", " → ")
+    return f"{said} {turn.phrase('what_was_done', steps=steps)}" if steps else said
 
 
 def _day(moment: datetime, chinese: bool) -> str:

@@ -3,18 +3,19 @@
 import re
 from pathlib import PurePosixPath
 
-from ..abilities.passages import keywords
+from ..abilities.passages import names_a_part
 from ..naming import code_language, free_name
 from ..thread import Question
 from ..understanding.finder import is_pronoun, written_name
 from ..understanding.intent import Intent
 from .draft import Draft
-from .talk import remember
+from .talk import TO_DO, changes_a_to_do, remember
 
-_TO_DO = re.compile(r"to-? ?do|reminder|待办|提醒", re.IGNORECASE)
-_CROSSES_OFF = re.compile(rf"{_TO_DO.pattern}|\b(?:cross|tick|check)\b.*\boff\b|\bdone\b|划掉|[办做]完", re.I)
 _DESCRIBES_CODE = re.compile("function|method|comment|函数|方法|注释", re.IGNORECASE)
 _FOLDER = re.compile(r"\b(?:folder|directory)\b|文件夹|目录", re.IGNORECASE)
+_SYMBOL = re.compile(r"[A-Za-z]+(?:_[A-Za-z0-9]+)+|[a-z]+[A-Z][A-Za-z]*")
+_EMPTIES = re.compile(r"\b(?:clear|empty)\b(?! out| away| (?:file|folder|director))|清空", re.IGNORECASE)
+_NOT_AT_THE_END = re.compile(r"\b(?:top|start|beginning|before|above|below|mark)\b|\bafter (?!that)|开头|前面", re.I)
 _RENAME = re.compile(r"renam|\bcall|\bname|改名|命名|改成|改为|叫", re.IGNORECASE)
 
 
@@ -22,64 +23,54 @@ async def append(draft: Draft, intent: Intent) -> None:
     text, phrase = intent.slots.get("text", ""), intent.slots.get("file", "")
     if written_name(phrase) == phrase and not draft.finder.exact(phrase) and not draft.finder.similar(phrase):
         draft.files.expect(phrase)
-    elif text and _TO_DO.search(phrase) and not await draft.finder.find(phrase):
+    elif text and TO_DO.search(phrase) and not await draft.finder.find(phrase):
         return await remember(draft, intent)
     path = await draft.files.file(intent)
-    if code_language(path) and _DESCRIBES_CODE.search(intent.order):
+    if (code_language(path) and _DESCRIBES_CODE.search(intent.order)) or _NOT_AT_THE_END.search(
+        intent.order.replace(text or "\0", " ")
+    ):
         return await edit(draft, intent)
     if is_pronoun(text) and not draft.has_result:
         raise Question(draft.turn.phrase("what_text"), intent, "text")
     draft.add("append_file", intent, path=path, **({} if is_pronoun(text) else {"content": f"{text}\n"}))
 
 
-async def _changes_a_to_do(draft: Draft, intent: Intent) -> bool:
-    """Plans to cross off or change a remembered to-do, if that is what is meant rather than a file."""
-    if not _CROSSES_OFF.search(intent.order) or written_name(intent.order):
-        return False
-    new = intent.slots.get("new", "")
-    about = intent.order.replace(new or "\0", " ")
-    found = await draft.turn.session.memory.search(about, 1, "todo")
-    if (
-        not found
-        or not keywords(found[0].text) & keywords(_CROSSES_OFF.sub(" ", about))
-        or draft.finder.mentioned(about)
-    ):
-        return False
-    draft.add("forget", intent, about=found[0].text).feeds = bool(new)
-    if new:
-        draft.add("remember", intent, text=new, kind="todo")
-    return True
-
-
 async def edit(draft: Draft, intent: Intent) -> None:
-    if await _changes_a_to_do(draft, intent):
+    if await changes_a_to_do(draft, intent):
         return
     path = await draft.files.file(intent)
     draft.add("revise_draft" if draft.is_own_draft(path) else "edit_file", intent, path=path).brief = intent.text
 
 
 async def move(draft: Draft, intent: Intent) -> None:
-    source = await draft.files.file(intent)
-    if not (destination := _destination(draft, intent, PurePosixPath(source))):
-        raise Question(draft.turn.phrase("where_to"), intent, "to")
-    draft.add("move_file", intent, source=source, destination=destination)
-    is_into = draft.files.is_folder(destination)
-    draft.files.expect(f"{destination}/{PurePosixPath(source).name}" if is_into else destination)
+    phrase = intent.slots.get("file", "")
+    if _SYMBOL.fullmatch(phrase) and not draft.finder.mentioned(phrase) and "to" in intent.slots:
+        # Renaming a function is an edit.
+        return await edit(draft, Intent("edit", intent.text, {"old": phrase, "new": intent.slots["to"]}))
+    sources = await draft.files.files(intent)
+    for source in sources:
+        if not (destination := _destination(draft, intent, PurePosixPath(source), into=len(sources) > 1)):
+            raise Question(draft.turn.phrase("where_to"), intent, "to")
+        draft.add("move_file", intent, source=source, destination=destination)
+        is_into = draft.files.is_folder(destination)
+        draft.files.expect(f"{destination}/{PurePosixPath(source).name}" if is_into else destination)
 
 
 async def copy(draft: Draft, intent: Intent) -> None:
-    source = await draft.files.file(intent)
-    destination = _destination(draft, intent, PurePosixPath(source)) or free_name(f"{source}.bak", draft.files.exists)
-    draft.add("copy_file", intent, source=source, destination=destination)
-    if not draft.files.is_folder(destination):
-        draft.files.expect(destination)
+    sources = await draft.files.files(intent)
+    for source in sources:
+        destination = _destination(draft, intent, PurePosixPath(source), into=len(sources) > 1)
+        destination = destination or free_name(f"{source}.bak", draft.files.exists)
+        draft.add("copy_file", intent, source=source, destination=destination)
+        if not draft.files.is_folder(destination):
+            draft.files.expect(destination)
 
 
-def _destination(draft: Draft, intent: Intent, source: PurePosixPath) -> str | None:
+def _destination(draft: Draft, intent: Intent, source: PurePosixPath, *, into: bool) -> str | None:
     name = draft.files.destination(intent)
     if not name or "/" in name or draft.files.is_folder(name):
         return name
-    if _FOLDER.search(intent.order) and "." not in name and not draft.files.is_folder(str(source)):
+    if into or (_FOLDER.search(intent.order) and "." not in name and not draft.files.is_folder(str(source))):
         return f"{name}/{source.name}"
     name += "" if "." in name else source.suffix
     # A file that is only given a new name stays in its folder.
@@ -87,9 +78,11 @@ def _destination(draft: Draft, intent: Intent, source: PurePosixPath) -> str | N
 
 
 async def delete(draft: Draft, intent: Intent) -> None:
-    if await _changes_a_to_do(draft, intent):
-        return
-    for path in draft.finder.listed(intent.order) or [await draft.files.file(intent)]:
+    if await changes_a_to_do(draft, intent):
+        return None
+    if names_a_part(intent.order) or _EMPTIES.search(intent.order):
+        return await edit(draft, intent)
+    for path in await draft.files.files(intent):
         draft.add("delete_file", intent, path=path)
 
 

@@ -10,6 +10,11 @@ from ..understanding.finder import Finder, written_name
 from ..understanding.intent import Intent
 from .locating import Locator
 
+_WHOLE_NAME = re.compile(r"\b(?:Docker|Make)file\b")
+_IN_A_FOLDER = re.compile(
+    r"\b(?:in|inside|under) (?:the )?([\w./-]+) (?:folder|directory)|在 ?([\w./-]+?) ?(?:文件夹|目录)"
+)
+
 
 class Draft:
     def __init__(self, turn: Turn, finder: Finder) -> None:
@@ -60,6 +65,10 @@ class Draft:
         path = self.files.destination(intent)
         if not path and (name := written_name(intent.order)) and not self.finder.exact(name):
             path = name
+        path = path or next(iter(_WHOLE_NAME.findall(intent.order)), None)
+        if path and "/" not in path and (place := _IN_A_FOLDER.search(intent.order)):
+            folder = place[1] or place[2]
+            path = f"{folder}/{path}" if folder != path and self.files.is_folder(folder) else path
         if not path or self.files.is_folder(path):
             folder = f"{path.rstrip('/')}/" if path else ""
             return folder + sensible_name(about, suffix, lambda name: self.files.exists(folder + name))

@@ -1,5 +1,6 @@
 """Settles which file each intent means, or asks."""
 
+import asyncio
 import os
 import re
 from collections.abc import Sequence
@@ -7,13 +8,21 @@ from collections.abc import Sequence
 from ..phrases import as_code, as_text
 from ..thread import Question
 from ..turn import Turn
+from ..understanding.definitions import defining_files
 from ..understanding.finder import Finder, is_pronoun, written_name
 from ..understanding.intent import Intent
 
 _MOST_CHOICES = 6
+_MOST_AT_ONCE = 12
 _ORDINALS = ("first|former|第一|前", "second|第二", "third|第三", "fourth|第四", "fifth|第五", "sixth|第六")
-_YES = re.compile(r"(?:yes|yeah|yep|right|correct|sure|ok|okay|that one|是的?|对的?|嗯|好的?|没错)\W*$", re.IGNORECASE)
 _ORIGINAL = re.compile("original|原", re.IGNORECASE)
+_COPY = re.compile(r"\bcopy\b|副本", re.IGNORECASE)
+_LATEST = re.compile(r"latest|newest|most recent|最新|最近", re.IGNORECASE)
+_BY_ORDER = re.compile(r"\bone\b|第.个")
+_EXCEPTION = re.compile(
+    r"\b(?:but|except|apart from|other than|keep|leave|not)\b|除了|保留|留着|留下|但", re.IGNORECASE
+)
+EVERY = re.compile(r"\b(?:all|both|every|each)\b|所有|全部|都", re.IGNORECASE)
 _HERE = re.compile(r"\b(?:here|this|current|project|repo|workspace)\b|当前|这[里儿个]|项目", re.IGNORECASE)
 
 
@@ -40,26 +49,7 @@ class Locator:
 
     async def named(self, intent: Intent) -> str | None:
         """The file that the intent names. None if it names none, or only says "it"."""
-        phrase = _bare(intent.slots.get("file", ""))
-        if self._planned and _ORIGINAL.search(phrase):
-            found = self._named[-1:]
-        elif is_pronoun(phrase) and f"@{phrase}" not in intent.order:
-            rest = intent.order
-            for slot in ("to", "text", "new", "old"):
-                rest = rest.replace(intent.slots.get(slot, "\0"), " ")
-            # "It" is the current file, unless an earlier clause has just named another.
-            if phrase and self.finder.current and not written_name(rest):
-                rest = (
-                    re.split(r"[,，.。](?=[^,，.。]*$)", rest.partition(phrase)[0])[0]
-                    if re.search("[,，]", rest)
-                    else ""
-                )
-            found = self.finder.mentioned(rest)
-        elif planned := self._among_planned(phrase):
-            found = planned
-        elif not (found := await self.finder.find(phrase)):
-            found = self.finder.mentioned(intent.text) if not written_name(phrase) else []
-            found = found or self.finder.by_words(phrase, folders=True) or self._ask_for(intent, phrase)
+        found = await self._candidates(intent)
         if len(found) > 1:
             raise self._which(intent, found)
         if found:
@@ -67,10 +57,72 @@ class Locator:
             self._named.append(found[0])
         return found[0] if found else None
 
+    async def several(self, intent: Intent) -> list[str]:
+        """The files in "a.txt and b.txt" or "all the logs". Empty unless there is more than one."""
+        phrase = intent.slots.get("file", "")
+        if "\n" in phrase:
+            return phrase.split("\n")
+        if exception := _EXCEPTION.search(intent.order):
+            # What is to be spared must never be taken for the target.
+            wanted = self.finder.mentioned(intent.order[: exception.start()])
+            if len(wanted) != 1 or EVERY.search(intent.order) or "everything" in intent.order.lower():
+                if self.finder.mentioned(intent.order[exception.end() :]):
+                    raise Question(self._turn.phrase("list_them"), intent, "file")
+            elif phrase not in self.finder.names.files or phrase in intent.order[exception.end() :]:
+                intent.slots["file"] = wanted[0]
+            return []
+        found = self.finder.listed(intent.order)
+        if not found and EVERY.search(intent.order):
+            found = self.finder.by_words(phrase)
+        return found if 1 < len(found) <= _MOST_AT_ONCE else []
+
+    async def _candidates(self, intent: Intent) -> list[str]:
+        finder, phrase = self.finder, _bare(intent.slots.get("file", ""))
+        if self._planned and (_ORIGINAL.search(phrase) or _COPY.search(phrase)) and not finder.exact(phrase):
+            return self._named[-1:] if _ORIGINAL.search(phrase) else self._planned[-1:]
+        if is_pronoun(phrase) and f"@{phrase}" not in intent.order:
+            found = finder.mentioned(self._words_that_may_name(intent, phrase))
+            return found or ([] if phrase else await self._defining(intent))
+        if _BY_ORDER.search(phrase) and (found := chosen_by_order(phrase, self._last_listed())):
+            return found
+        found = self._among_planned(phrase) or await finder.find(phrase)
+        if len(found) > 1 and _LATEST.search(intent.order):
+            return [max(found, key=lambda path: ((finder.root / path).lstat().st_mtime // 60, path))]
+        if not found and not written_name(phrase):
+            found = finder.mentioned(intent.order) or finder.by_words(phrase, folders=True)
+            found = found or await self._defining(intent)
+        return found or self._ask_for(intent, phrase)
+
+    def _words_that_may_name(self, intent: Intent, pronoun: str) -> str:
+        words = intent.order
+        for slot in ("to", "text", "new", "old"):
+            words = words.replace(intent.slots.get(slot, "\0"), " ")
+        if pronoun and self.finder.current and not written_name(words):
+            # "It" is the current file, unless an earlier clause has just named another.
+            return " ".join(re.split("[,，]", words.partition(pronoun)[0])[:-1])
+        return words
+
+    async def _defining(self, intent: Intent) -> list[str]:
+        """A function or a setting stands for the file that defines it."""
+        if intent.action not in ("edit", "explain", "ask", "fix", "read"):
+            return []
+        found = await asyncio.to_thread(defining_files, intent, self.finder.root, self.finder.names)
+        return [self.finder.current] if self.finder.current in found else found
+
+    def _last_listed(self) -> list[str]:
+        """The files in the last listing or search, in the order shown."""
+        focus = self._turn.focus
+        lines = focus.text[:5000].splitlines() if focus.from_tool and not focus.source else []
+        found = [self.finder.exact(line.partition(":")[0].strip()) for line in lines if line.strip()]
+        return list(dict.fromkeys(paths[0] for paths in found if len(paths) == 1))
+
     async def file(self, intent: Intent) -> str:
         if path := await self.named(intent) or self.finder.current:
             return path
         raise Question(self._turn.phrase("which_file"), intent, "file")
+
+    async def files(self, intent: Intent) -> list[str]:
+        return await self.several(intent) or [await self.file(intent)]
 
     async def folder(self, intent: Intent) -> str:
         phrase = _bare(intent.slots.get("file", ""))
@@ -115,20 +167,10 @@ class Locator:
         return last.join(filter(None, [comma.join(names[:-1]), names[-1]]))
 
 
-async def answer_to(question: Question, text: str, finder: Finder) -> str | None:
-    """The missing argument, if the text could be one."""
-    text = text.strip().rstrip(".。!！")
-    if question.slot != "file":
-        return text
-    choices = question.choices
-    if len(choices) == 1 and _YES.match(text):
-        return choices[0]
-    found = finder.exact(_bare(text)) or finder.by_words(text, among=choices)
-    if len(found) != 1 and choices:
-        by_order = zip([*_ORDINALS[: len(choices)], "last|latter|后"], [*choices[:6], choices[-1]], strict=True)
-        found = [path for words, path in by_order if re.search(words, text, re.IGNORECASE)][:1]
-        found = found or await finder.by_meaning(text, among=choices)
-    return found[0] if len(found) == 1 else None
+def chosen_by_order(text: str, choices: list[str]) -> list[str]:
+    """The choice that "the second one" means, if there is one."""
+    by_order = [*zip(_ORDINALS, choices, strict=False), *zip(["last|latter|后"], choices[::-1], strict=False)]
+    return [path for words, path in by_order if re.search(words, text, re.IGNORECASE)][:1]
 
 
 def _bare(name: str) -> str:

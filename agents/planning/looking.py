@@ -8,10 +8,20 @@ from ..thread import Question
 from ..understanding.intent import Intent
 from .draft import Draft
 
+_SUFFIXES = {"python": "py", "markdown": "md", "javascript": "js", "typescript": "ts", "rust": "rs"}
+_TYPE = re.compile(
+    rf"(?<![a-z])({'|'.join(_SUFFIXES)}|py|md|js|txt|csv|json|toml|pdf) ?(?:files|文件)"
+    r"(?: (?:here|are there|in this \w+))?\W*$",
+    re.I,
+)
+_ABOUT_THE_PROJECT = re.compile(r"\b(?:project|repo|repository|codebase|app)\b|项目|仓库", re.IGNORECASE)
 _ADDRESS = re.compile(r"https?://[!-~]+[\w/]")
 
 
 async def list_(draft: Draft, intent: Intent) -> None:
+    if pattern := _files_of_a_type(intent.order):
+        draft.add("search_files", intent, query=pattern, path=".")
+        return
     path = await draft.files.folder(intent)
     draft.add("read_file" if (draft.finder.root / path).is_file() else "list_files", intent, path=path)
 
@@ -20,30 +30,44 @@ async def read(draft: Draft, intent: Intent) -> None:
     if names_a_part(intent.order) and "file" not in intent.slots and draft.has_result:
         draft.add("quote", intent)
         return
-    path = await draft.files.file(intent)
-    step = draft.add("list_files" if draft.files.is_folder(path) else "read_file", intent, path=path)
-    if names_a_part(intent.order):
-        step.feeds = True
-        draft.add("quote", intent)
+    is_list = draft.finder.listed(intent.order) or "\n" in intent.slots.get("file", "")
+    for path in await draft.files.files(intent) if is_list else [await draft.files.file(intent)]:
+        step = draft.add("list_files" if draft.files.is_folder(path) else "read_file", intent, path=path)
+        if names_a_part(intent.order):
+            step.feeds = True
+            draft.add("quote", intent)
+
+
+def _files_of_a_type(request: str) -> str | None:
+    said = _TYPE.search(request)
+    return f"*.{_SUFFIXES.get(said[1].lower(), said[1].lower())}" if said else None
 
 
 async def search(draft: Draft, intent: Intent) -> None:
-    if "text" not in intent.slots:
+    if "text" not in intent.slots and not _files_of_a_type(intent.order):
         raise Question(draft.turn.phrase("what_search"), intent, "text")
     phrase, finder = intent.slots.get("file", ""), draft.finder
     places = finder.exact(phrase) or finder.by_words(phrase) or finder.by_words(phrase, folders=True)
     is_one_place = len(places) == 1 and not re.search(r"\bcode\b|project|files|代码|项目", phrase)
-    draft.add("search_files", intent, query=intent.slots["text"], path=places[0] if is_one_place else ".")
+    draft.add(
+        "search_files",
+        intent,
+        query=_files_of_a_type(intent.order) or intent.slots["text"],
+        path=places[0] if is_one_place else ".",
+    )
 
 
 async def ask(draft: Draft, intent: Intent) -> None:
+    if _ABOUT_THE_PROJECT.search(intent.slots.get("file", "")) and not draft.finder.mentioned(intent.order):
+        del intent.slots["file"]
     if not await draft.material(intent) and not draft.has_result and "pasted" not in intent.slots:
         if await draft.turn.session.memory.recall(intent.order, asked=False, limit=1):
             draft.add("recall", intent)
             return None
-        if not (readme := draft.finder.by_words("readme")):
+        likely = [] if _ABOUT_THE_PROJECT.search(intent.order) else await draft.finder.by_meaning(intent.order)
+        if not (likely := likely or draft.finder.by_words("readme")):
             return draft.talk(intent)
-        draft.add("read_file", intent, path=readme[0]).feeds = True
+        draft.add("read_file", intent, path=likely[0]).feeds = True
     draft.add("answer", intent)
 
 

@@ -3,15 +3,19 @@
 import re
 
 from ..abilities.commands import known_command, similar_requests
+from ..abilities.passages import names_a_part
+from ..naming import code_language
 from ..phrases import as_code
-from ..project import argument, command_to_run, command_to_test
+from ..project import argument, command_to_run, command_to_test, is_test
 from ..steps import Stop
-from ..understanding.finder import is_pronoun
+from ..understanding.finder import is_pronoun, written_name
 from ..understanding.intent import Intent
 from .changing import edit
 from .draft import Draft
+from .looking import read
 
 _FOLDER = re.compile(r"folder|directory|project|文件夹|目录|项目", re.IGNORECASE)
+_THE_PROGRAM = re.compile(r"^(?:the|my|this) (?:app|program|project|script|code)$|^(?:这个)?(?:程序|项目|脚本)$")
 # A longer request to fix something describes the change; a shorter one only points at a failure.
 _LONGEST_POINTER = 50
 
@@ -22,11 +26,25 @@ async def run(draft: Draft, intent: Intent) -> None:
     if is_unsaved and is_pronoun(intent.slots.get("file", "")):
         draft.add("run_snippet", intent, code=focus.code)
         return
-    path = await draft.files.file(intent)
+    path = _program(draft, intent) or await draft.files.file(intent)
     if not (command := command_to_run(draft.finder.root, path)):
         raise Stop(draft.turn.phrase("cannot_run", name=as_code(path)))
     just_written = any(step.writes_code for step in draft.steps)
     draft.add("run_command", intent, command=f"{command} {intent.slots.get('text', '')}".strip()).mend = just_written
+
+
+def _program(draft: Draft, intent: Intent) -> str | None:
+    """A loose name means a file that can be run, even if another's name is closer."""
+    phrase = intent.slots.get("file", "")
+    if is_pronoun(phrase) or written_name(phrase) or draft.steps:
+        return None
+    programs = [path for path in draft.finder.names.files[:2000] if code_language(path) and not is_test(path)]
+    found = draft.finder.by_words(phrase, among=programs) if programs else []
+    if len(found) != 1 and _THE_PROGRAM.search(phrase):
+        if draft.finder.current in programs:
+            return draft.finder.current
+        found = [path for path in programs if re.fullmatch(r"(?:main|app|index|__main__)\.\w+", path)]
+    return found[0] if len(found) == 1 else None
 
 
 async def test(draft: Draft, intent: Intent) -> None:
@@ -54,6 +72,8 @@ async def fix(draft: Draft, intent: Intent) -> None:
 
 async def shell(draft: Draft, intent: Intent) -> None:
     finder, phrase = draft.finder, intent.slots.get("file", "")
+    if names_a_part(intent.order) and "command" not in intent.slots and finder.mentioned(intent.order):
+        return await read(draft, intent)
     if _FOLDER.search(phrase):
         intent.slots["path"] = argument(await draft.files.folder(intent))
     elif "command" not in intent.slots:

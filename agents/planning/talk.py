@@ -1,9 +1,16 @@
 """Plans for talk and memory."""
 
+import re
+
+from ..abilities.passages import keywords
 from ..abilities.remembering import fact_in
+from ..understanding.finder import written_name
 from ..understanding.intent import Intent
 from .draft import Draft
 
+TO_DO = re.compile(r"to-? ?do|reminder|待办|提醒", re.IGNORECASE)
+_CROSSES_OFF = re.compile(rf"{TO_DO.pattern}|\b(?:cross|tick|check)\b.*\boff\b|\bdone\b|划掉|[办做]完", re.I)
+_TO_DOS = re.compile(r"to-? ?do(?:s| list)|待办", re.IGNORECASE)
 _PERSONA_KEYS = {"me": "user", "you": "name", "tone": "tone"}
 
 
@@ -12,6 +19,10 @@ async def chat(draft: Draft, intent: Intent) -> None:
 
 
 async def recall(draft: Draft, intent: Intent) -> None:
+    if _TO_DOS.search(intent.order) and len(lists := draft.finder.by_words("todo")) == 1:
+        draft.add("read_file", intent, path=lists[0])
+        if not draft.turn.session.memory.store.latest("todo", 1):
+            return
     draft.add("recall", intent)
 
 
@@ -20,9 +31,29 @@ async def remember(draft: Draft, intent: Intent) -> None:
 
 
 async def forget(draft: Draft, intent: Intent) -> None:
-    draft.add("forget", intent, about=intent.slots.get("text", ""))
+    if not await changes_a_to_do(draft, intent):
+        draft.add("forget", intent, about=intent.slots.get("text", ""))
 
 
 async def persona(draft: Draft, intent: Intent) -> None:
     said = {key: intent.slots[slot] for slot, key in _PERSONA_KEYS.items() if slot in intent.slots}
     draft.add("persona" if said else "reply", intent, **said)
+
+
+async def changes_a_to_do(draft: Draft, intent: Intent) -> bool:
+    """Plans to cross off or change a remembered to-do, if that is what is meant rather than a file."""
+    if not _CROSSES_OFF.search(intent.order) or written_name(intent.order):
+        return False
+    new = intent.slots.get("new", "")
+    about = intent.order.replace(new or "\0", " ")
+    found = await draft.turn.session.memory.search(about, 1, "todo")
+    if (
+        not found
+        or not keywords(found[0].text) & keywords(_CROSSES_OFF.sub(" ", about))
+        or draft.finder.mentioned(about)
+    ):
+        return False
+    draft.add("forget", intent, about=found[0].text).feeds = bool(new)
+    if new:
+        draft.add("remember", intent, text=new, kind="todo")
+    return True

@@ -1,27 +1,37 @@
 """Plans for new text and code, and for saving a result."""
 
 import re
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from ..abilities.passages import names_a_part
-from ..naming import code_language, code_suffix
+from ..naming import code_language, code_suffix, free_name
+from ..project import is_test
 from ..steps import Stop
+from ..understanding.finder import written_name, written_names
 from ..understanding.intent import Intent
 from .draft import Draft
 
 _OVERWRITE = re.compile(r"overwrit|replac|覆盖|替换", re.IGNORECASE)
 _UNSAVED = re.compile(r"(?:don['’]?t|not|no need to|without) sav|just show|不[用要]?保?存|别保?存", re.IGNORECASE)
 _SAVED = re.compile(r"\bsave\b|\b(?:in|into|to) a (?:new )?file\b|保存|存[起下成到]", re.IGNORECASE)
+_TESTS_FOR = re.compile(r"\btests? (?:for|of)\b|写.{0,6}测试", re.IGNORECASE)
 _DEFINITION = re.compile("function|method|class|函数|方法|类", re.IGNORECASE)
 _RESULT_NAMES = {"summarize": "summary", "translate": "translation", "explain": "explained", "rewrite": "revised"}
 
 
 async def transform(draft: Draft, intent: Intent) -> None:
     """Summarize, explain, translate or rewrite."""
+    if "text" not in intent.slots and "to" not in intent.slots and (paths := await draft.files.several(intent)):
+        for path in paths:
+            draft.add("read_file", intent, path=path).feeds = True
+            draft.add(intent.action, intent).slots = {"file": intent.slots.get("file", path)}
+        return None
     path = await draft.material(intent)
     is_inline = "text" in intent.slots and not path
     # Asking how a phrase is said is conversation, in any role.
     is_aside = is_inline and intent.action not in draft.turn.allowed and "to" not in intent.slots
+    is_aside |= intent.action == "rewrite" and "rewrite" not in draft.turn.allowed and not path and not draft.steps
     if is_aside or not (path or is_inline or draft.has_result):
         return draft.talk(intent)
     draft.add(intent.action, intent, **({"text": intent.slots["text"]} if is_inline else {}))
@@ -55,11 +65,23 @@ async def code(draft: Draft, intent: Intent) -> None:
     if _UNSAVED.search(intent.order):
         draft.add("write_code", intent).brief = intent.text
         return
-    suffix = code_suffix(intent.order)
+    suffix, named = (
+        code_suffix(intent.order),
+        [p for n in written_names(intent.order) for p in draft.finder.exact(n)[:1]],
+    )
+    # A file that the code is to read or test is material for it, not its name.
+    tested = _TESTS_FOR.search(intent.order) and next((p for p in named if code_language(p) and not is_test(p)), None)
+    material = tested or next(
+        (path for path in named if not code_language(path) or intent.slots.get("file", "\0") in path), None
+    )
+    if material:
+        draft.add("read_file", intent, path=material).feeds = True
+        name = PurePosixPath(material).name
+        slots = {slot: words for slot, words in intent.slots.items() if slot != "to" or name not in words}
+        intent = replace(intent, slots=slots)
+        if tested and "to" not in slots and not written_name(intent.order.replace(name, "")):
+            slots["to"] = free_name(f"{'tests/' * draft.files.is_folder('tests')}test_{name}", draft.files.exists)
     path = draft.new_path(intent, intent.order, suffix)
-    if draft.files.exists(path) and not code_language(path):
-        # A data file that the program is to read is not the program's name.
-        path = draft.new_path(Intent("code", ""), intent.order, suffix)
     if draft.files.exists(path) and _DEFINITION.search(intent.order):
         draft.files.expect(path)
         step = draft.add("edit_file", intent, path=path)

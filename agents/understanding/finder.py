@@ -1,10 +1,11 @@
 """From what the user called a file to the files that could be meant."""
 
+import calendar
 import os
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -22,8 +23,8 @@ _WORD = re.compile(rf"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[{HAN}]+")
 _NAME = re.compile(rf"[^\s{HAN}\"'“”‘’`,，。：:?？!！]*\.[A-Za-z]\w{{0,7}}(?<![{HAN}])", re.ASCII)
 _FILLER = re.compile(
     r"\b(?:the|an?|my|our|your|this|that|these|those|it|its|them|one|same|thing|stuff|you|we|i|just|now|new|last|"
-    r"wrote|made|created|saved|of|in|from|for|about|called|named|whole|original|um|uh|files?|folders?|director(?:y|ies))\b"
-    r"|[那这][个份篇段些张]?|刚才|刚刚|我们|[我你它的刚]|写的|文件夹?|目录|里面?",
+    r"wrote|made|created|saved|of|in|from|for|about|called|named|whole|original|all|both|every|latest|newest|um|uh|files?|folders?|director(?:y|ies))\b"
+    r"|所有|全部|最新|[那这][个份篇段些张]?|刚才|刚刚|我们|[我你它的刚]|写的|文件夹?|目录|里面?",
     re.IGNORECASE,
 )
 _FOLDER_WORD = re.compile(r"\b(?:folder|directory|dir)\b|文件夹|目录|/$", re.IGNORECASE)
@@ -40,6 +41,8 @@ _KINDS = {
     r"readme|说明|自述": r"readme",
     r"todo|tasks?|待办|任务": r"to-?do",
 }
+_LIST_JOIN = re.compile(r"[\s,，、]*(?:and|和|跟|与|还有)?\s*")
+_MONTHS = {name.lower(): f"{number:02}" for number, name in enumerate(calendar.month_name) if name and name != "May"}
 _MOST_COMPARED = 300
 _LONGEST_PHRASE = 600
 
@@ -112,7 +115,8 @@ class Finder:
     def mentioned(self, sentence: str) -> list[str]:
         """Files whose whole name is somewhere in a sentence."""
         if names := written_names(sentence):
-            return next(filter(None, (self.exact(sentence[: sentence.rfind(n) + len(n)]) for n in names[::-1])), [])
+            found = (self.exact(sentence[: sentence.rfind(name) + len(name)]) for name in reversed(names))
+            return next((paths for paths in found if paths), list[str]())
         said = _said(sentence[:_LONGEST_PHRASE])
         wanted = re.compile(
             "|".join(re.escape(word[:4]) for word in said if len(word) > 2 or not word.isascii()) or "$^"
@@ -127,11 +131,11 @@ class Finder:
 
     def listed(self, sentence: str) -> list[str]:
         """The files in "a.txt, b.txt and c.txt"."""
-        names = list(_NAME.finditer(sentence))
+        names = list(_NAME.finditer(sentence[:_LONGEST_PHRASE]))
         joins = [sentence[first.end() : second.start()] for first, second in pairwise(names)]
-        found = [self.exact(name[0]) for name in names]
-        is_list = joins and all(re.fullmatch(r"[\s,，、]*(?:and|和|跟|与|还有)?\s*", join) for join in joins)
-        return [paths[0] for paths in found] if is_list and all(len(paths) == 1 for paths in found) else []
+        count = 1 + len(list(takewhile(_LIST_JOIN.fullmatch, joins)))
+        found = [self.exact(name[0]) for name in names[:count]]
+        return [paths[0] for paths in found] if count > 1 and all(len(paths) == 1 for paths in found) else []
 
     def spans(self, sentence: str) -> list[tuple[int, int]]:
         """Where a sentence names a file that is there."""
@@ -189,7 +193,8 @@ def _words(text: str) -> list[str]:
 def _said(phrase: str) -> set[str]:
     # "To do" and "read me" are one word in a name.
     joined = {a + b for a, b in pairwise(_words(phrase)) if (a + b).isascii()}
-    return set(_words(_FILLER.sub(" ", phrase))) | joined
+    words = set(_words(_FILLER.sub(" ", phrase)))
+    return words | joined | {number for month, number in _MONTHS.items() if month in words}
 
 
 def _is_among(word: str, said: set[str]) -> bool:

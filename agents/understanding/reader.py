@@ -10,13 +10,14 @@ from ...core.events import Emit
 from ...core.settings import Settings
 from ...memory.memory import Memory
 from ...voice.spelling import spell
+from .arguments import arguments_of
 from .dictated import dictated_command
-from .finder import Finder, is_pronoun, written_name, written_names
+from .finder import Finder, is_pronoun, written_name
 from .intent import Intent
 from .linear import Vectors
 from .prepare import learn, load_learned
 from .templates import Templates
-from .training import WITHOUT_SLOTS, Learned
+from .training import Learned
 from .words import ngrams, without_names
 
 _SPELLED_NAME = re.compile(r"\w dot [a-z]{1,4}\b|\w ?点 ?[a-z]{1,4}\b")
@@ -26,9 +27,9 @@ _LATE_CORRECTION = re.compile(
     r"(?!.*(?:n't|\bnot\b|never|leave|\bit\b))(?:\S+ ){0,2}\S+$|，[啊哦]?不对，(?!.*[别不算])[^，]{1,14}$",
     re.IGNORECASE,
 )
-_BEFORE_A_PLACE = re.compile(r"(?:\b(?:in|under|inside|through|search|does|of)|在)(?: \w+){0,2} ?$", re.IGNORECASE)
-_AFTERTHOUGHT = re.compile(r"(?<=\w),? (?:too|as well|please)$")
-_TAKES_A_DESTINATION = {"summarize", "translate", "rewrite", "move", "copy"}
+_CHANGES_A_FILE = {"append", "edit", "move", "copy", "delete", "mkdir", "create", "persona", "snippet"}
+_SPARES = re.compile(r"(?:delete|remove) .* (?:except|but) (\S*\w)\W*$", re.IGNORECASE)
+_TOO_UNSURE = 0.45
 _NEEDS_A_FILE = {"read", "ask", "append", "edit", "move", "copy", "delete", "run"}
 # Actions whose words may go on to describe what the code, text or memory says.
 _OPEN_ENDED = {"code", "compose", "remember", "snippet"}
@@ -37,6 +38,7 @@ _FOLLOWS_WRITING = {"run", "save", "test", "explain", "translate", "open", "appe
 _ONLY_TALK = re.compile(
     r"(?:(?:please|just|and|but|oh|no)\W+)*(?:don['’]?t|do not|never) (?!forget|let me forget|need|want)[^,;—]*$"
     r"|(?:so\W+)?how (?:do|would|should|could|can) (?:i|one|people)\b"
+    r"|(?:should I|show me how|what (?:would|will) happen)\b|要不要"
     r"|[请先千万]*(?:不要|别)(?!忘)[^，,]*$",
     re.IGNORECASE,
 )
@@ -75,7 +77,9 @@ class Reader:
         start = 0
         for clause_start, end in learned.splitter.split(text):
             intent = await self._clause(learned, text[clause_start:end], finder, follows=bool(intents))
-            if intents and _belong_together(intents[-1], intent):
+            # In "delete a.txt and b.txt", the second name is no step of its own.
+            is_another_name = _is_only_a_name(intent) or intent.text.strip(" .。") == written_name(intent.text)
+            if intents and (is_another_name or _belong_together(intents[-1], intent)):
                 intents[-1] = await self._clause(learned, text[start:end], finder, follows=len(intents) > 1)
             else:
                 intents.append(intent)
@@ -84,6 +88,9 @@ class Reader:
             if (intent.action, following.action) == ("edit", "save"):
                 # What is saved elsewhere is not changed where it is.
                 intent.action = "rewrite" if "file" in intent.slots else "code"
+            elif intent.action == following.action and "file" not in intent.slots and "file" in following.slots:
+                # "Set this, and set that in the config."
+                intent.slots["file"] = following.slots["file"]
         return intents
 
     async def _clause(self, learned: Learned, text: str, finder: Finder, *, follows: bool) -> Intent:
@@ -98,19 +105,22 @@ class Reader:
         chances = learned.actions.chances(ngrams(gist), vector)
         spans = finder.spans(order[:400])
         candidates = [
-            Intent(action, text, _slots(learned, action, order, spans), chance)
+            Intent(action, text, arguments_of(learned, action, order, finder, spans), chance)
             for action, chance in list(chances.items())[:4]
             if chance > 0.02
         ]
         for candidate in candidates:
-            _check_names(candidate, finder)
             candidate.confidence *= _fit(candidate, finder, follows)
         intent = max(candidates, key=lambda candidate: candidate.confidence)
         intent.confidence /= sum(candidate.confidence for candidate in candidates)
         if _ONLY_TALK.match(order) and intent.action not in ("remember", "persona", "ask"):
             return Intent("chat", text)
-        if intent.action in _NEEDS_A_FILE and is_only_a_name(intent):
+        if intent.action in _NEEDS_A_FILE and _is_only_a_name(intent):
             intent.action = "read"
+        elif intent.action == "edit" and (spared := _SPARES.match(order)) and written_name(spared[1]) == spared[1]:
+            intent.action = "delete"
+        elif intent.action in _CHANGES_A_FILE and intent.confidence < _TOO_UNSURE and not spans:
+            return Intent("chat", text, confidence=intent.confidence)
         if names := re.findall(r"(?<!\S)@(\S*\w)", order):
             intent.slots.setdefault("file", names[0])
         if pasted.strip():
@@ -122,32 +132,7 @@ class Reader:
         return intent
 
 
-def _slots(learned: Learned, action: str, order: str, file_spans: list[tuple[int, int]]) -> dict[str, str]:
-    if action == "search":
-        # What is looked for may well be a file's name too; only a place is a file here.
-        file_spans = [
-            (a, b) for a, b in file_spans if _BEFORE_A_PLACE.search(order[:a]) or order[b:].startswith(("里", "中"))
-        ]
-    return {} if action in WITHOUT_SLOTS else learned.tagger.slots(action, order, file_spans)
-
-
-def _check_names(intent: Intent, finder: Finder) -> None:
-    """Of two names, the one that exists is the source and the other is the destination."""
-    slots, names = intent.slots, written_names(intent.order)
-    if intent.action == "append" and "text" in slots:
-        slots["text"] = _AFTERTHOUGHT.sub("", slots["text"])
-    if intent.action not in _TAKES_A_DESTINATION:
-        return
-    new = [name for name in names if name[0] != "." and not finder.exact(name)]
-    if new and "to" not in slots:
-        sources = finder.mentioned(intent.order.replace(new[-1], " "))
-        if sources or slots.get("file") != new[-1]:
-            slots["to"] = new[-1]
-        if len(sources) == 1 and slots.get("file", new[-1]) == new[-1]:
-            slots["file"] = sources[0]
-
-
-def is_only_a_name(intent: Intent) -> bool:
+def _is_only_a_name(intent: Intent) -> bool:
     """Such as "the autumn one": whatever it asks for, it is not a deletion."""
     rest = intent.text.replace(intent.slots.get("file", "\0"), "")
     return "file" in intent.slots and not re.search(r"\w", _LEAD_IN.sub("", rest))

@@ -123,9 +123,7 @@ async def test_an_edit_in_a_long_file_shows_the_model_one_function(workspace):
     async with Client(workspace, "def step_321(x):\n    return x * 2\n", role="coder", files={"m.py": before}) as sayso:
         await sayso.ask("Change the function step_321 in m.py so that it doubles its argument")
     assert "step_320" not in sayso.model.calls[0].prompt[-1].content
-    assert (workspace / "m.py").read_text() == before.replace(
-        "321(x):\n    return x + 1", "321(x):\n    return x * 2"
-    )
+    assert (workspace / "m.py").read_text() == before.replace("321(x):\n    return x + 1", "321(x):\n    return x * 2")
 
 
 @pytest.mark.parametrize(
@@ -252,8 +250,105 @@ async def test_what_is_forgotten_leaves_the_models_prompt_too(workspace):
     assert "4417" not in str(sayso.model.calls[-1].prompt)
 
 
+@pytest.mark.parametrize("said", ["run `echo a b`", "create n.txt containing x, then run echo a b", "Run echo a b."])
+async def test_a_dictated_command_is_taken_as_it_is(workspace, said):
+    async with Client(workspace, role="coder") as sayso:
+        turn = await sayso.ask(said)
+    assert turn.cards[-1].arguments == {"command": "echo a b"}
+
+
+async def test_a_fact_is_kept_whole(workspace):
+    async with Client(workspace) as sayso:
+        await sayso.ask("Remember that my clinic is St. Mary's, on Mill Rd. by the bridge")
+        assert "St. Mary's, on Mill Rd. by the bridge" in sayso.session.memory.store.latest("fact", 1)[0].text
+
+
+async def test_a_to_do_can_be_changed_and_crossed_off(workspace):
+    async with Client(workspace) as sayso:
+        to_dos = sayso.session.memory.store.latest
+        await sayso.ask("Remind me to buy stamps.")
+        await sayso.ask("Change the stamps reminder to buy envelopes.")
+        assert [memory.text for memory in to_dos("todo", 5)] == ["buy envelopes"]
+        await sayso.ask("Cross the envelopes off my to-do list.")
+        assert to_dos("todo", 5) == []
+
+
+async def test_an_empty_past_is_not_left_to_the_model(workspace):
+    async with Client(workspace) as sayso:
+        await sayso.ask("Why is the sky blue?")
+        turn = await sayso.ask("What did I ask you yesterday?")
+    assert len(sayso.model.calls) == 1
+    assert "don't have anything" in turn.reply
+
+
 async def test_chinese_is_answered_in_chinese(workspace):
     async with Client(workspace, files={"购物清单.txt": "米\n"}) as sayso:
         turn = await sayso.ask("在购物清单里加上鸡蛋")
     assert (workspace / "购物清单.txt").read_text() == "米\n鸡蛋\n"
     assert turn.reply.startswith("已添加")
+
+
+LOGS = {"logs/old.log": "1\n", "logs/app.log": "2\n", "keep/.empty": ""}
+
+
+@pytest.mark.parametrize(
+    ("said", "targets"),
+    [
+        ("delete old.log but keep app.log", ["logs/old.log"]),
+        ("delete everything in logs except app.log", []),
+        ("delete old.log and app.log", ["logs/old.log", "logs/app.log"]),
+        ("delete all the log files", ["logs/app.log", "logs/old.log"]),
+    ],
+)
+async def test_only_what_was_meant_is_proposed_for_deletion(workspace, said, targets):
+    async with Client(workspace, role="coder", files=LOGS) as sayso:
+        turn = await sayso.ask(said)
+    assert [card.arguments["path"] for card in turn.cards] == targets
+
+
+@pytest.mark.parametrize("answer", ["no, don't delete the first one", "cancel", "never mind", "算了"])
+async def test_a_refusal_is_no_answer_to_a_question(workspace, answer):
+    async with Client(workspace, role="coder", files=LOGS) as sayso:
+        await sayso.ask("delete the log")
+        turn = await sayso.ask(answer)
+    assert not turn.cards
+
+
+async def test_the_name_is_taken_out_of_an_answer(workspace):
+    async with Client(workspace, role="coder", files={"a.txt": "x\n"}) as sayso:
+        await sayso.ask("rename a.txt")
+        turn = await sayso.ask("call it b.txt")
+    assert turn.cards[0].arguments == {"source": "a.txt", "destination": "b.txt"}
+
+
+async def test_deleting_a_line_does_not_delete_its_file(workspace):
+    async with Client(workspace, role="coder", files={"a.txt": "1\n2\n3\n"}) as sayso:
+        await sayso.ask("delete line 2 of a.txt")
+    assert (workspace / "a.txt").read_text() == "1\n3\n"
+
+
+async def test_a_setting_stands_for_the_file_that_defines_it(workspace):
+    files = {"rules.py": "MAX_TRIES = 3\n", "main.py": "from rules import MAX_TRIES\n"}
+    async with Client(workspace, role="coder", files=files) as sayso:
+        await sayso.ask("read main.py")
+        await sayso.ask("change MAX_TRIES to 5")
+    assert (workspace / "rules.py").read_text() == "MAX_TRIES = 5\n"
+
+
+async def test_tests_for_a_module_go_beside_it_not_over_it(workspace):
+    async with Client(workspace, "import sums", role="coder", files={"sums.py": MENDED}) as sayso:
+        turn = await sayso.ask("write tests for sums.py")
+    assert turn.tools == ["read_file", "create_file"]
+    assert ((workspace / "sums.py").read_text(), (workspace / "test_sums.py").read_text()) == (MENDED, "import sums\n")
+
+
+async def test_dictated_content_is_kept_whole(workspace):
+    async with Client(workspace) as sayso:
+        await sayso.ask("create kit.txt with rope, chalk and tape")
+    assert (workspace / "kit.txt").read_text() == "rope, chalk and tape\n"
+
+
+async def test_again_repeats_the_last_request(workspace):
+    async with Client(workspace, role="coder", files={"hi.py": "print('hi')\n"}) as sayso:
+        await sayso.ask("run hi.py")
+        assert (await sayso.ask("again")).output == "hi\n"

@@ -1,0 +1,67 @@
+"""A request's arguments: what the tagger marks, checked against the request and the workspace."""
+
+import re
+
+from .finder import Finder, written_names
+from .training import WITHOUT_SLOTS, Learned
+
+_BEFORE_A_PLACE = re.compile(r"(?:\b(?:in|under|inside|through|search|does|of)|在)(?: \w+){0,2} ?$", re.IGNORECASE)
+_QUOTED = re.compile(r"\"([^\"]+)\"|“([^”]+)”|「([^」]+)」|`([^`]+)`|(?<!\w)'([^']+)'(?!\w)")
+# What follows one of these, up to the end, is a new file's content.
+_CONTENT = re.compile(
+    r"(?:\b(?:saying|(?:that|which) (?:says|reads|contains)|containing|with)\b(?: just| only)?"
+    r"(?: the (?:words?|text|line|contents?|sentence))?"
+    r"|内容[是为写]|[里上]面写上?|写[上着入])[:：]?\s*(.+?)(?: in(?:side)? it)?[.。]?$",
+    re.IGNORECASE,
+)
+_NO_CONTENT = re.compile(r"nothing|no content|the name|empty|空", re.IGNORECASE)
+_EMPTY = re.compile(r"\b(?:empty|blank)\b|空的?(?:白|文件|文档)", re.IGNORECASE)
+_SLIP = re.compile(r"\b(?:I mean|sorry|no,|no wait)|不对", re.IGNORECASE)
+_AFTERTHOUGHT = re.compile(r"^[\s:：,，]+|(?<=\w),? (?:too|as well|please)$")
+_NOT_THE_TERM = re.compile(r"^(?:every|all|any)(?: the)? |(?<=\w) (?:comments?|markers?|function|class|variable)$")
+_TAKES_A_DESTINATION = {"summarize", "translate", "rewrite", "move", "copy"}
+
+
+def arguments_of(
+    learned: Learned, action: str, order: str, finder: Finder, spans: list[tuple[int, int]]
+) -> dict[str, str]:
+    """`spans` are where the request names a file that exists."""
+    if action in WITHOUT_SLOTS:
+        return {}
+    if action == "search":
+        # What is looked for may well be a file's name too; only a place is a file here.
+        spans = [(a, b) for a, b in spans if _BEFORE_A_PLACE.search(order[:a]) or order[b:].startswith(("里", "中"))]
+    slots = learned.tagger.slots(action, order, spans)
+    if action in ("append", "create", "search") and (text := _literal_text(action, order[:2000], slots)):
+        slots["text"] = text
+    if action == "create" and _EMPTY.search(order.replace(slots.get("text", "\0"), "")):
+        slots.pop("text", None)
+    if action in _TAKES_A_DESTINATION and "to" not in slots:
+        _find_destination(order, slots, finder)
+    return slots
+
+
+def _literal_text(action: str, order: str, slots: dict[str, str]) -> str:
+    quoted = [
+        text for match in _QUOTED.finditer(order) if (text := match[match.lastindex or 0]) not in written_names(text)
+    ]
+    quoted = [text for text in quoted if text not in (slots.get("file"), slots.get("to"))]
+    if len(quoted) == 1:
+        return quoted[0]
+    text = _AFTERTHOUGHT.sub("", slots.get("text", ""))
+    if action == "search":
+        # A search is for part of a word, so the singular finds the plural too.
+        return re.sub(r"^([a-z]{4,}[^s\W])s$", r"\1", _NOT_THE_TERM.sub("", text))
+    content = _CONTENT.search(order.rpartition(slots.get("to", "\0"))[2]) if action == "create" else None
+    is_content = content and not _NO_CONTENT.match(content[1]) and not _SLIP.search(order)
+    return content[1] if content and is_content and not written_names(content[1]) else text
+
+
+def _find_destination(order: str, slots: dict[str, str], finder: Finder) -> None:
+    """Of two names, the one that exists is the source and the other is the destination."""
+    if new := [name for name in written_names(order) if name[0] != "." and not finder.exact(name)]:
+        sources = finder.mentioned(order.replace(new[-1], " "))
+        if sources or slots.get("file") != new[-1]:
+            slots["to"] = new[-1]
+        if len(sources) == 1 and new[-1] in slots.get("file", new[-1]):
+            slots["file"] = sources[0]

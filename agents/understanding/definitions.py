@@ -1,0 +1,47 @@
+"""Which file defines the function or setting that a request names. No file's text leaves this module."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from ...core.errors import SaysoError
+from ...core.names import Names
+from ...tools.paths import inside
+from ...tools.protected import is_secret
+from ...tools.textfiles import read_text
+from .intent import Intent
+from .words import CODE_SUFFIXES
+
+_IDENTIFIER = re.compile(r"(?<![\w./])(?:[A-Za-z]+(?:_\w+)+|[a-z]+[A-Z]\w*)(?![\w/]|\.\w)", re.ASCII)
+_CALLED_CODE = re.compile(r"(\w+) ?(?:function|class|method|函数)|(?:function|class|does|to|函数) ?(\w+)", re.ASCII)
+_ASKED_FOR = re.compile(r"\b(?:what(?:'s| is) the|what|which) (\w+)", re.IGNORECASE)
+_MOST_FILES = 400
+_LARGEST = 300_000
+
+
+def defining_files(intent: Intent, root: Path, names: Names) -> list[str]:
+    """Blocks."""
+    order = intent.order[:400]
+    settings = [intent.slots[slot].removeprefix("the ") for slot in ("key", "old", "file") if slot in intent.slots]
+    settings += _IDENTIFIER.findall(order) + _ASKED_FOR.findall(order)
+    functions = [*settings, *(word for pair in _CALLED_CODE.findall(order) for word in pair)]
+    pattern = re.compile(
+        rf"^[ \t]*(?:(?:\w+ ){{0,2}}(?:def|class|function|fn|func|const|let|var|struct) (?:{_any(functions)})\b)"
+        rf"|^[ \t]{{0,4}}\"?(?:{_any(settings)})\"? ?[=:]",
+        re.IGNORECASE | re.MULTILINE,
+    )
+    sources = [path for path in names.files if path.rpartition(".")[2] in CODE_SUFFIXES][:_MOST_FILES]
+    return [path for path in sources if pattern.search(_text(root, path))]
+
+
+def _any(names: Iterable[str]) -> str:
+    return "|".join("[_ -]?".join(map(re.escape, re.split(r"[_ ]", name))) for name in names if name) or "$^"
+
+
+def _text(root: Path, path: str) -> str:
+    with suppress(SaysoError, OSError):
+        file = inside(root, path)
+        if not is_secret(file) and file.stat().st_size < _LARGEST:
+            return read_text(file)
+    return ""
