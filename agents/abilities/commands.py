@@ -12,6 +12,10 @@ from ..understanding.intent import Intent
 from .content import fenced, write_code
 from .passages import keywords
 
+_EVERYDAY = keywords(
+    "i me my we you have has got here there show tell give see check get can could please many much file files "
+    "everything all since what's s me up out now about from"
+)
 _SAME_REQUEST = 0.72
 
 
@@ -37,7 +41,7 @@ def known_command(intent: Intent) -> str | None:
         keywords(" ".join(request for _, request, other in fitting if (other == command) == same))
         for same in (True, False)
     )
-    is_contested = not is_chinese(intent.text) and likeness < 1 and bool(keywords(rest) & (theirs - ours))
+    is_contested = not is_chinese(intent.text) and likeness < 1 and bool(keywords(rest) & (theirs - ours - _EVERYDAY))
     if likeness < enough or is_contested or has_other_number or votes[command] < 0.5 * sum(votes.values()):
         return None
     return _filled(command, intent.slots.get("path", ""), intent.slots.get("text", ""))

@@ -47,11 +47,7 @@ async def changes_a_to_do(draft: Draft, intent: Intent) -> bool:
     new = intent.slots.get("new", "")
     about = intent.order.replace(new or "\0", " ")
     found = await draft.turn.session.memory.search(about, 1, "todo")
-    if (
-        not found
-        or not keywords(found[0].text) & keywords(_CROSSES_OFF.sub(" ", about))
-        or draft.finder.mentioned(about)
-    ):
+    if not found or not keywords(found[0].text) & keywords(about) or draft.finder.mentioned(about):
         return False
     draft.add("forget", intent, about=found[0].text).feeds = bool(new)
     if new:
