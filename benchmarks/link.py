@@ -22,6 +22,8 @@ from sayso.core.settings import Settings
 from sayso.voice.devices import Devices
 from sayso.voice.mouth import Mouth
 
+from .measuring import duration, heading, row
+
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 from support.sound import VirtualSound, loud_seconds
@@ -46,8 +48,8 @@ PASSAGE = [
 ]
 
 
-def milliseconds(samples):
-    return f"{1000 * statistics.median(samples):.0f} ms"
+def typical(samples):
+    return duration(statistics.median(samples))
 
 
 def time_to_output(command, env):
@@ -63,7 +65,7 @@ def before_ssh_starts():
         Path(folder, "ssh").chmod(0o755)
         commands = [SAYSO, "ssh", HOST], [sys.executable, "-c", "print()"]
         ours, python = ([time_to_output(command, {"PATH": folder}) for _ in range(9)] for command in commands)
-    yield "Before ssh starts", milliseconds(ours), f"{milliseconds(python)} (Python alone)"
+    yield "Before ssh starts", typical(ours), f"{typical(python)} (Python alone)"
 
 
 def dictate(command, sound, speech):
@@ -95,7 +97,7 @@ def release_to_text(sound):
             [dictate([SAYSO, "ssh", "-q", *options, HOST, "--", "sayso", *DICTATE], sound, speech) for _ in range(3)]
             for options in (server.options, server.options + link.options)
         )
-    waits = [milliseconds([waited for _, waited, _ in runs]) for runs in (slow, direct)]
+    waits = [typical([waited for _, waited, _ in runs]) for runs in (slow, direct)]
     whole = [f"{sum(text == REQUEST for *_, text in runs)} of {len(runs)}" for runs in (slow, direct)]
     yield "Release to text: 100 ms round trips, 20 ms jitter, 1 Mbit/s", waits[0], f"{waits[1]} (direct)"
     yield "Heard word for word over that link", whole[0], f"{whole[1]} (direct)"
@@ -121,8 +123,8 @@ async def speaking(sound):
             stops.append(len(played.rstrip(b"\0")) / 32_000)
     await devices.close()
     return [
-        ("First finished sentence to sound", f"{milliseconds(starts)}, at most {milliseconds([max(starts)])}", ""),
-        ("Hush to silence", f"{milliseconds(stops)}, at most {milliseconds([max(stops)])}", ""),
+        ("First finished sentence to sound", f"{typical(starts)}, at most {duration(max(starts))}", ""),
+        ("Hush to silence", f"{typical(stops)}, at most {duration(max(stops))}", ""),
     ]
 
 
@@ -133,8 +135,8 @@ def long_dictation(sound, minutes):
         speech += silence(0.3) + synthesize(said[-1])
     opening, waited, text = dictate([SAYSO, *DICTATE], sound, speech)
     expected, got = (re.findall(r"\w+", words.lower()) for words in (" ".join(said), text))
-    yield "`sayso dictate` to an open microphone", milliseconds([opening]), ""
-    yield f"{minutes:g} minutes of dictation: stop to text", milliseconds([waited]), ""
+    yield "`sayso dictate` to an open microphone", duration(opening), ""
+    yield f"{minutes:g} minutes of dictation: stop to text", duration(waited), ""
     yield (
         f"{minutes:g} minutes of dictation: word errors",
         f"{Levenshtein.distance(expected, got)} in {len(expected)}",
@@ -146,12 +148,13 @@ def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("--minutes", type=float, default=0.5)
     minutes = parser.parse_args().minutes
-    print("| Measure | Sayso | Baseline |\n|---|---|---|")
+    heading("Measure", "Sayso", "Baseline")
     with VirtualSound() as sound, tempfile.TemporaryDirectory() as home:
         os.environ.update(sound.env, SAYSO_HOME=home)
         spoken = asyncio.run(speaking(sound))
-        for row in itertools.chain(before_ssh_starts(), spoken, release_to_text(sound), long_dictation(sound, minutes)):
-            print(f"| {' | '.join(row)} |", flush=True)
+        rows = itertools.chain(before_ssh_starts(), spoken, release_to_text(sound), long_dictation(sound, minutes))
+        for cells in rows:
+            row(*cells)
 
 
 if __name__ == "__main__":

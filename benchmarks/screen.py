@@ -22,6 +22,8 @@ from pathlib import Path
 
 import psutil
 
+from .measuring import duration, heading, row
+
 SCRIPTED = [sys.executable, "-m", "benchmarks.screen", "--scripted"]
 MODEL = os.environ.get("SAYSO_MODEL") or "hub:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 BARE_TEXTUAL = """
@@ -77,7 +79,7 @@ def first_frame(command, home):
             with contextlib.closing(Terminal(command, home, workspace, SAYSO_MODEL=MODEL)) as terminal:
                 terminal.read(30, until="Transcript")
                 times.append(time.perf_counter() - terminal.started)
-    return f"{statistics.median(times):.2f} s"
+    return duration(statistics.median(times))
 
 
 def key_to_paint(terminal, load):
@@ -85,15 +87,15 @@ def key_to_paint(terminal, load):
     terminal.read(2)
     times = []
     for letter in "αβγδεζηθικλμνξοπρστυφχψωабвгдежзийклмноп":
-        times.append(terminal.time_to(letter, letter) * 1000)
+        times.append(terminal.time_to(letter, letter))
         terminal.read(0.07)
     terminal.time_to("\x03\x03", "Stopped")
-    return f"{statistics.median(times):.0f} ms, 95th percentile {statistics.quantiles(times, n=20)[-1]:.0f} ms"
+    return f"{duration(statistics.median(times))}, 95th percentile {duration(statistics.quantiles(times, n=20)[-1])}"
 
 
 def measure(home):
     real = [str(Path(sys.executable).with_name("sayso"))]
-    yield "First frame of `sayso`", first_frame(real, home), "0.5 s"
+    yield "First frame of `sayso`", first_frame(real, home), "500 ms"
     yield "First frame of a bare Textual text box", first_frame([sys.executable, "-c", BARE_TEXTUAL], home), ""
     with contextlib.closing(Terminal(SCRIPTED, home, SSH_CONNECTION="benchmark")) as terminal:
         terminal.read(30, until="scripted")
@@ -106,7 +108,7 @@ def measure(home):
         yield "Key to paint, output at 10 MB a second", key_to_paint(terminal, "output"), "50 ms"
         for lines in (2_000, 100_000):
             shown = terminal.time_to(f"diff {lines}\r", "more below") + terminal.time_to("\x1b[F", "the end")
-            yield f"Show a diff of {lines:,} lines, then its end", f"{shown * 1000:.0f} ms", ""
+            yield f"Show a diff of {lines:,} lines, then its end", duration(shown), ""
             terminal.time_to("\x1b", "Stopped")
         sizes = []
         for count in (100, 500):
@@ -176,10 +178,10 @@ def scripted():
 
 
 def main():
-    print("| The screen, at 140x40 | Measured | Target |\n|---|---|---|")
+    heading("The screen, at 140x40", "Measured", "Target")
     with tempfile.TemporaryDirectory() as home:
-        for row in measure(home):
-            print("| " + " | ".join(row) + " |", flush=True)
+        for cells in measure(home):
+            row(*cells)
 
 
 if __name__ == "__main__":
