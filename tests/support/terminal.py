@@ -38,7 +38,7 @@ class Terminal:
 
     def tmux(self, *arguments):
         command = ["tmux", "-u", "-L", self._name, "-f", os.devnull, *map(str, arguments)]
-        return subprocess.run(command, env=self._env, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
+        return subprocess.check_output(command, env=self._env, encoding="utf-8", timeout=30)
 
     def press(self, *keys):
         """Keys by their tmux names: Space, Enter, Tab, Escape, C-q, y."""
@@ -58,7 +58,8 @@ class Terminal:
     def wait_for_exit(self, timeout=30):
         def status():
             # tmux can miss the signal that a pane has ended. Another child's end makes it look again.
-            self.tmux("run-shell", "true")
+            # In the background, since it can miss that child's end too.
+            self.tmux("run-shell", "-b", "true")
             return self._show("pane_dead_status")
 
         return int(self._wait(status, "the command to end", timeout))
