@@ -1,6 +1,7 @@
 """`sayso`, `sayso run` and `sayso undo` as real processes."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -128,3 +129,10 @@ def test_the_app_cleans_up_after_a_signal(workspace, ollama, stop):
         assert sayso.status() == 1 and gone(started)
     # Only a turn that ended in good order is counted.
     assert "why is the sky" in run("run", "/usage", cwd=workspace).stdout
+
+
+def test_the_app_leaves_the_kitty_keyboard_protocol_off(workspace, ollama, monkeypatch):
+    monkeypatch.delenv("TEXTUAL_DISABLE_KITTY_KEY", raising=False)
+    with OnTerminal(cwd=workspace, env=ollama.env | {"PULSE_SERVER": f"unix:{os.devnull}"}) as sayso:
+        sayso.wait_for("Transcript")
+        assert not re.search(rb"\x1b\[>\d+u", sayso.shown)

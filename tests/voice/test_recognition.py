@@ -1,4 +1,6 @@
+import sys
 import wave
+from types import SimpleNamespace
 
 import av
 import numpy as np
@@ -12,7 +14,7 @@ from sayso.voice.files import read_audio
 from sayso.voice.recognition import Expectation, Words, join, recognize
 from sayso.voice.take import Clip
 from sayso.voice.wake import after_phrase
-from sayso.voice.whisper import Decoded
+from sayso.voice.whisper import Decoded, Whisper
 
 
 class Scripted:
@@ -154,3 +156,19 @@ def test_a_folder_in_the_workspace_is_not_taken_for_a_model(tmp_path, monkeypatc
     with pytest.raises(SaysoError, match="no speech model"):
         whisper_files.installed("mine")
     assert whisper_files.installed(str(tmp_path / "mine")) == (tmp_path / "mine").resolve()
+
+
+def test_a_graphics_card_without_its_libraries_gives_way_to_the_processor(monkeypatch, tmp_path):
+    tried = []
+
+    def load(_, folder, device):
+        tried.append(device)
+        if device == "cuda":
+            raise RuntimeError("Library libcublas.so.12 is not found or cannot be loaded")
+
+    library = SimpleNamespace(set_log_level=lambda _: None, get_cuda_device_count=lambda: 1)
+    monkeypatch.setitem(sys.modules, "ctranslate2", library)
+    monkeypatch.setenv("CT2_FORCE_CPU_ISA", "GENERIC")
+    monkeypatch.setattr(Whisper, "_load", load)
+    Whisper(tmp_path)
+    assert tried == ["cuda", "cpu"]
