@@ -49,6 +49,14 @@ async def test_ready_comes_once_with_the_prompt_read(workspace):
     assert len(sayso.events.of(e.Ready)) == 1
 
 
+async def test_a_prompt_starts_with_the_last_one_so_the_servers_cache_holds(workspace):
+    async with Client(workspace) as sayso:
+        for _ in range(3):
+            await sayso.ask(CHAT)
+    earlier, later = (call.prompt for call in sayso.model.calls[-2:])
+    assert len(later) > len(earlier) > 2 and later[: len(earlier)] == earlier
+
+
 async def test_a_cold_start_loads_the_model_while_the_reader_loads(workspace):
     async with Client(workspace) as sayso:
 

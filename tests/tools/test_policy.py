@@ -79,6 +79,12 @@ def test_a_confined_command_gets_only_known_variables(monkeypatch):
     assert confined_environment(Path("/t"), Path("/c")).keys() & given.keys() == {"PYENV_VERSION", "JAVA_HOME"}
 
 
+def test_go_and_npm_are_given_a_cache_that_they_can_write(monkeypatch):
+    monkeypatch.setenv("GOCACHE", "/elsewhere")
+    given = confined_environment(Path("/t"), Path("/c"))
+    assert (given["GOCACHE"], given["npm_config_cache"]) == ("/c/go-build", "/c/npm")
+
+
 @pytest.mark.parametrize("abi", [2, 4, 9])
 def test_landlock_is_never_called_confined(workspace, monkeypatch, abi):
     monkeypatch.setattr(sandbox, "choose", lambda: sandbox.Choice(Landlock(abi)))
