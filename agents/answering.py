@@ -51,7 +51,7 @@ async def _work(turn: Turn, steps: list[Step] | None) -> None:
     if steps is None:
         with turn.timing("understand"):
             await turn.session.list_names(only_if_quick=True)
-            finder = Finder(turn.session.root, turn.session.names, turn.session.memory.embed, turn.focus.file)
+            finder = Finder(turn.session.root, turn.session.names, turn.session.reader.embed, turn.focus.file)
             turn.intents = intents = await in_context(turn, await turn.session.reader.read(turn.text, finder), finder)
             added = await _bring_in_extensions(turn, intents)
             if turn.guidance and intents[0].action in ("append", "create") and not written_name(intents[0].order):

@@ -2,11 +2,15 @@
 
 import shutil
 from pathlib import Path
+from typing import Any
 
 import chromadb
 from chromadb.config import Settings
 
 from .wire import Vectors
+
+# Denser than Chroma's default, which can lose a lone fact among many texts that are nearly the same.
+_GRAPH: Any = {"space": "cosine", "max_neighbors": 32, "ef_construction": 200, "ef_search": 200}
 
 
 class Chroma:
@@ -54,5 +58,5 @@ class Chroma:
 
     def _open_collection(self) -> chromadb.Collection:
         return self._client.get_or_create_collection(
-            self._name, configuration={"hnsw": {"space": "cosine"}}, embedding_function=None
+            self._name, configuration={"hnsw": _GRAPH}, embedding_function=None
         )

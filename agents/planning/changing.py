@@ -6,13 +6,12 @@ from pathlib import PurePosixPath
 from ..abilities.passages import names_a_part
 from ..naming import code_language, free_name
 from ..thread import Question
-from ..understanding.finder import is_pronoun, written_name
+from ..understanding.finder import FOLDER_WORD, is_pronoun, written_name
 from ..understanding.intent import Intent
 from .draft import Draft
 from .talk import TO_DO, changes_a_to_do, remember
 
 _DESCRIBES_CODE = re.compile("function|method|comment|函数|方法|注释", re.IGNORECASE)
-_FOLDER = re.compile(r"\b(?:folder|directory)\b|文件夹|目录", re.IGNORECASE)
 _SYMBOL = re.compile(r"[A-Za-z]+(?:_[A-Za-z0-9]+)+|[a-z]+[A-Z][A-Za-z]*")
 _EMPTIES = re.compile(r"\b(?:clear|empty)\b(?! out| away| (?:file|folder|director))|清空", re.IGNORECASE)
 _NOT_AT_THE_END = re.compile(r"\b(?:top|start|beginning|before|above|below|mark)\b|\bafter (?!that)|开头|前面", re.I)
@@ -70,7 +69,7 @@ def _destination(draft: Draft, intent: Intent, source: PurePosixPath, *, into: b
     name = draft.files.destination(intent)
     if not name or "/" in name or draft.files.is_folder(name):
         return name
-    if into or (_FOLDER.search(intent.order) and "." not in name and not draft.files.is_folder(str(source))):
+    if into or (FOLDER_WORD.search(intent.order) and "." not in name and not draft.files.is_folder(str(source))):
         return f"{name}/{source.name}"
     name += "" if "." in name else source.suffix
     # A file that is only given a new name stays in its folder.

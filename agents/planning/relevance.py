@@ -24,7 +24,7 @@ async def most_relevant(turn: Turn, descriptions: dict[str, str], *, named_only:
     scores = {name: float(bool(re.search(rf"(?<![a-z]){words[name]}(?![a-z])", said))) for name in descriptions}
     if not named_only:
         texts = [f"{words[name]}: {description[:300]}" for name, description in descriptions.items()]
-        vectors = await turn.session.memory.embed([request, *texts])
+        vectors = await turn.session.reader.embed([request, *texts])
         for index, (name, text) in enumerate(zip(descriptions, texts, strict=True), 1):
             likeness = 0 if vectors is None else float(vectors[index] @ vectors[0])
             scores[name] += likeness + _EACH_SHARED_WORD * len(keywords(request) & keywords(text))

@@ -8,13 +8,12 @@ from ..naming import code_language
 from ..phrases import as_code
 from ..project import argument, command_to_run, command_to_test, is_test
 from ..steps import Stop
-from ..understanding.finder import is_pronoun, written_name
+from ..understanding.finder import FOLDER_WORD, is_pronoun, written_name
 from ..understanding.intent import Intent
 from .changing import edit
 from .draft import Draft
 from .looking import read
 
-_FOLDER = re.compile(r"folder|directory|project|文件夹|目录|项目", re.IGNORECASE)
 _THE_PROGRAM = re.compile(r"^(?:the|my|this) (?:app|program|project|script|code)$|^(?:这个)?(?:程序|项目|脚本)$")
 # A longer request to fix something describes the change; a shorter one only points at a failure.
 _LONGEST_POINTER = 50
@@ -74,7 +73,7 @@ async def shell(draft: Draft, intent: Intent) -> None:
     finder, phrase = draft.finder, intent.slots.get("file", "")
     if names_a_part(intent.order) and "command" not in intent.slots and finder.mentioned(intent.order):
         return await read(draft, intent)
-    if _FOLDER.search(phrase):
+    if FOLDER_WORD.search(phrase) or re.search("project|项目", phrase):
         intent.slots["path"] = argument(await draft.files.folder(intent))
     elif "command" not in intent.slots:
         found = ([finder.current] if is_pronoun(phrase) else await finder.find(phrase)) if phrase else []

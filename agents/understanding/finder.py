@@ -27,7 +27,7 @@ _FILLER = re.compile(
     r"|所有|全部|最新|[那这][个份篇段些张]?|刚才|刚刚|我们|[我你它的刚]|写的|文件夹?|目录|里面?",
     re.IGNORECASE,
 )
-_FOLDER_WORD = re.compile(r"\b(?:folder|directory|dir)\b|文件夹|目录|/$", re.IGNORECASE)
+FOLDER_WORD = re.compile(r"\b(?:folder|directory|dir)\b|文件夹|目录|/$", re.IGNORECASE)
 _CODE = "|".join(CODE_SUFFIXES.keys() - {"json", "toml", "yaml", "yml", "ini", "xml"})
 # Words for a kind of file, and the paths that are of that kind.
 _KINDS = {
@@ -168,7 +168,7 @@ class Finder:
         return self.by_words(phrase, folders=folders) or await self.by_meaning(phrase, folders=folders)
 
     def _pool(self, phrase: str, folders: bool) -> Sequence[str]:
-        return self.names.folders if folders or _FOLDER_WORD.search(phrase) else self.names.files
+        return self.names.folders if folders or FOLDER_WORD.search(phrase) else self.names.files
 
 
 def _base(path: str) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -29,6 +30,11 @@ _LATE_CORRECTION = re.compile(
 )
 _CHANGES_A_FILE = {"append", "edit", "move", "copy", "delete", "mkdir", "create", "persona", "snippet"}
 _SPARES = re.compile(r"(?:delete|remove) .* (?:except|but) (\S*\w)\W*$", re.IGNORECASE)
+_NEEDS_NO_MEMORY = {
+    "list", "read", "search", "summarize", "code", "create", "save", "append",
+    "move", "copy", "mkdir", "run", "test", "undo",
+}  # fmt: skip
+_BEYOND_DOUBT = 0.97
 _TOO_UNSURE = 0.45
 _NEEDS_A_FILE = {"read", "ask", "append", "edit", "move", "copy", "delete", "run"}
 # Actions whose words may go on to describe what the code, text or memory says.
@@ -51,6 +57,8 @@ class Reader:
         self._emit = emit
         self._templates = Templates()
         self._loading: asyncio.Task[Learned] | None = None
+        self._stored: Learned | None = None
+        self._looked = asyncio.Event()
 
     async def load(self) -> Learned:
         """Also starts the memory helper, whose sentence vectors this needs."""
@@ -64,13 +72,35 @@ class Reader:
             await asyncio.gather(self._loading, return_exceptions=True)
 
     async def _load(self) -> Learned:
-        learned, _ = await asyncio.gather(load_learned(self._settings), self._memory.start())
-        return learned or await learn(self._settings, self._memory, self._emit)
+        async def read_stored() -> None:
+            self._stored = await load_learned(self._settings)
+            self._looked.set()
+
+        await asyncio.gather(read_stored(), self._memory.start())
+        return self._stored or await learn(self._settings, self._memory, self._emit)
+
+    async def embed(self, texts: Sequence[str]) -> Vectors | None:
+        """Unlike Memory.embed, this waits for a helper that is still starting."""
+        await self.load()
+        return await self._memory.embed(texts)
 
     async def read(self, text: str, finder: Finder) -> list[Intent]:
         if self._settings.templates and (certain := self._templates.match(text, finder.root)):
             return [certain]
-        learned = await self.load()
+        loading, looking = asyncio.ensure_future(self.load()), asyncio.ensure_future(self._looked.wait())
+        try:
+            await asyncio.wait([loading, looking], return_when=asyncio.FIRST_COMPLETED)
+            if self._stored and not loading.done():
+                # The helper takes seconds to start, and the words alone leave no doubt about a plain request.
+                intents = await self._read(self._stored, text, finder)
+                if all(intent.confidence > _BEYOND_DOUBT and intent.action in _NEEDS_NO_MEMORY for intent in intents):
+                    return intents
+            return await self._read(await loading, text, finder)
+        finally:
+            loading.cancel()
+            looking.cancel()
+
+    async def _read(self, learned: Learned, text: str, finder: Finder) -> list[Intent]:
         if _SPELLED_NAME.search(text) and "\n" not in text:
             text = spell(text)
         intents: list[Intent] = []

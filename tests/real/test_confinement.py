@@ -217,8 +217,8 @@ async def test_plain_git_works(box, repository, place):
     (root / "new.txt").write_text("new")
     ((repository if place == "subfolder" else root) / "top.txt").write_text("two\n")
     command = """git switch -c topic && git add -A && git commit -m "It's (nearly) done; 好" """
-    assert prepare(root, command).confined == (place == "top")
-    assert prepare(root, "git status").confined
+    assert prepare(root, command).confined == (place == "top" and box.confines)
+    assert prepare(root, "git status").confined == box.confines
     assert (await sh(root, command)).status == "done"
     assert git(root, "log", "-1", "--format=%an %s") == "Tester It's (nearly) done; 好"
     assert (await sh(root, "git switch -")).status == "done"

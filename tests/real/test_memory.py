@@ -1,8 +1,8 @@
 """Memory with the real helper process, embedding model and Chroma."""
 
 import asyncio
+import itertools
 import os
-import shutil
 import signal
 import socket
 import subprocess
@@ -31,7 +31,8 @@ async def start(workspace, sayso_home):
     yield start_one
     for memory in started:
         await memory.close()
-    shutil.rmtree(sayso_home)
+    # Moved, since a helper may be writing in it.
+    sayso_home.rename(sayso_home.with_name(f"{sayso_home.name}-gone"))
     async with asyncio.timeout(30):
         while any(memory.helper.pid and psutil.pid_exists(memory.helper.pid) for memory in started):
             await asyncio.sleep(0.1)
@@ -77,8 +78,9 @@ async def test_what_was_said_in_passing_answers_a_question_about_oneself(start):
 async def test_a_killed_helper_and_a_damaged_index_lose_nothing(start, sayso_home):
     memory = await start()
     await memory.remember("I am allergic to peanuts")
-    for number in range(1100):
-        memory.store.add(f"note {number}", "fact", 0)
+    things = "train river piano ladder comet wallet meadow engine letter island candle".split()  # noqa: SIM905
+    for number, words in enumerate(itertools.islice(itertools.permutations(things, 4), 0, 7700, 7)):
+        memory.store.add(f"{' '.join(words)} {number}", "fact", 0)
     await memory.helper.advance()
     os.kill(memory.helper.pid, signal.SIGKILL)
     assert (await memory.search("peanuts", 1))[0].text == "I am allergic to peanuts"

@@ -34,8 +34,8 @@ class Bubblewrap:
         mounts |= {path: ("--bind", str(path)) for path in writable}
         mounts |= {Path("/dev"): ("--dev",), Path("/proc"): ("--proc",), Path("/sys"): ("--ro-bind-try", "/sys")}
 
-        hidden = [path for path in policy.hidden if os.path.exists(path)]
-        for path in filter(os.path.exists, (*policy.startup, *policy.pinned, *policy.repositories)):
+        hidden = [path for path in policy.hidden if _is_reachable(path)]
+        for path in filter(_is_reachable, (*policy.startup, *policy.pinned, *policy.repositories)):
             if not is_within(path, hidden):
                 mounts[path] = ("--ro-bind", str(path))
         # A read-only mount does not stop connect(). Newer kernels can; on others each socket is covered.
@@ -55,6 +55,18 @@ class Bubblewrap:
         return [self.program, *_ISOLATION, *words, "--", *inner]
 
 
+def _is_reachable(path: Path) -> bool:
+    """Root has no privileges in the sandbox: it can neither mount nor touch what is in another user's private folder."""
+    try:
+        folders = [parent.stat() for parent in path.parents] if os.geteuid() == 0 else []
+    except OSError:
+        return False
+    return os.path.exists(path) and all(
+        found.st_uid == 0 or found.st_mode & (0o010 if found.st_gid in (os.getegid(), *os.getgroups()) else 0o001)
+        for found in folders
+    )
+
+
 def _kept_in_tmp(policy: Policy) -> set[Path]:
     """The folders of the real /tmp that show through the private one, such as the one that holds the workspace."""
     needed = (*policy.needed, policy.temporary, policy.cache)
@@ -69,4 +81,4 @@ def _kept_in_tmp(policy: Policy) -> set[Path]:
 def _sockets() -> list[Path]:
     rows = [line.split(maxsplit=7) for line in Path("/proc/net/unix").read_bytes().splitlines()]
     named = {os.fsdecode(row[7]) for row in rows if len(row) == 8 and row[7].startswith(b"/")}
-    return [path for name in named if os.path.exists(name) and (path := Path(name).resolve()).is_socket()]
+    return [path for name in named if _is_reachable(Path(name)) and (path := Path(name).resolve()).is_socket()]
