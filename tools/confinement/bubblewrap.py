@@ -56,7 +56,7 @@ class Bubblewrap:
 
 
 def _is_reachable(path: Path) -> bool:
-    """Root has no privileges in the sandbox: it can neither mount nor touch what is in another user's private folder."""
+    """Root has no privileges in the sandbox, so another user's private folder is closed to it there."""
     try:
         folders = [parent.stat() for parent in path.parents] if os.geteuid() == 0 else []
     except OSError:
