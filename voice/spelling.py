@@ -58,6 +58,8 @@ _NAME_BEFORE_PI = re.compile(r"\b(?:create|write|called|named|open|run|read|dele
 _FUNCTION_CUE = re.compile(r"\b(?:function|method)(?: called| named)? \w+$", re.IGNORECASE)
 # Whisper runs the words that introduce a new name into the name.
 _GLUED_CUE = re.compile(r"\b(call|name)it(?=\w+\.\w)|\b((?:file|script) (?:called|named))(?=\w{2,}\.\w)", re.I | re.A)
+_GLUED_KIND = re.compile(r"\b(a (?:\w+ )?script)\.?(?=[a-z]{4,}\.\w)", re.I | re.A)
+_NO_AS_KNOW = re.compile(r"\b((?:hang on|wait|sorry|actually)[,.]? )know,? (?!that|what|how|if)", re.IGNORECASE)
 _PATH_CUE = re.compile(r"\b(?:folder|directory|branch|called|named)\b|文件夹|目录|分支", re.IGNORECASE)
 
 
@@ -68,6 +70,7 @@ def spell(text: str, extensions: Collection[str] = ()) -> str:
     text = re.sub(r"\bto[ -]do(?=\.[a-z])", "todo", text, flags=re.IGNORECASE)
     text = re.sub(r"\b(?:(?<=the )read me\b|read me(?=\.md))", "readme", text, flags=re.IGNORECASE)
     text = _GLUED_CUE.sub(lambda found: f"{found[2] or found[1] + ' it'} ", text)
+    text = _NO_AS_KNOW.sub(r"\1no, ", _GLUED_KIND.sub(r"\1 ", text))
     # From the right, so that each joiner can see the finished name that follows it.
     for found in reversed(list(_JOINER.finditer(text))):
         before, after = text[: found.start()], text[found.end() :]

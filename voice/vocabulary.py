@@ -23,6 +23,7 @@ from .resolving import Resolver
 _SENTENCES = ("Show me {}.", "What is in {}?", "Read {}.", "Delete {}.", "Run {}.", "Copy {}.", "Summarize {}.")
 # After an example of "Create a", Whisper hears "Create hello.py" as "Create a low.py".
 _ENDING = "Make a file named notes.md and save it to todo.txt. Create hello.py that prints hello world, and run it."
+_JARGON = "git, grep, mkdir, chmod, pytest, md5, CSV, JSON"
 _ENDING_IN_CHINESE = "新建 hello.py，然后 commit 一下 README。"
 # In characters, for each kind of name. Every token of the prompt costs time.
 _OWN_ROOM, _FILE_ROOM, _OTHER_ROOM = 100, 240, 50
@@ -72,8 +73,8 @@ class Vocabulary:
         others = [name for kind in (names.folders, symbols, branches) for name in _fitting(kind, _OTHER_ROOM, chinese)]
         if chinese:
             return f"{'、'.join([*others, *files, *own])}。{_ENDING_IN_CHINESE}"
-        listed = ", ".join([*others, *files[len(_SENTENCES) :], *own])
-        return " ".join([f"{listed}." if listed else "", *map(str.format, _SENTENCES, files), _ENDING]).strip()
+        listed = ", ".join([_JARGON, *others, *files[len(_SENTENCES) :], *own])
+        return " ".join([f"{listed}.", *map(str.format, _SENTENCES, files), _ENDING]).strip()
 
     def resolve(self, text: str) -> tuple[str, dict[str, str]]:
         corrections = self._corrections()

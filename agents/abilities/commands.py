@@ -22,7 +22,8 @@ _SAME_REQUEST = 0.72
 def known_command(intent: Intent) -> str | None:
     """The command that the user dictated, or the one that the nearest examples agree on."""
     said = intent.slots.get("command", "")
-    if command := as_command(said) or (said if f"`{said}`" in intent.text else None):
+    is_called_a_command = re.search(rf"(?:`|command:? |命令 ?){re.escape(said)}", intent.text)
+    if command := as_command(said) or (is_called_a_command and said):
         return command
     fitting = [precedent for precedent in intent.precedents if _fits(precedent[2], intent)]
     if not fitting:
@@ -42,6 +43,8 @@ def known_command(intent: Intent) -> str | None:
         for same in (True, False)
     )
     is_contested = not is_chinese(intent.text) and likeness < 1 and bool(keywords(rest) & (theirs - ours - _EVERYDAY))
+    # A word in capitals is a marker to look for, which no example's command holds.
+    is_contested |= any(word not in command for word in re.findall(r"\b[A-Z]{4,}\b", rest))
     if likeness < enough or is_contested or has_other_number or votes[command] < 0.5 * sum(votes.values()):
         return None
     return _filled(command, intent.slots.get("path", ""), intent.slots.get("text", ""))

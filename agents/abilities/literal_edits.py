@@ -37,6 +37,7 @@ _BESIDE = [
 ]
 DESCRIPTION = re.compile(r"(?:an?|the|some)\b|一", re.IGNORECASE)
 _BULLET = re.compile(r"[ \t]*[-*•] ")
+_RENAMING = re.compile(r"renam|replac|swap|\bcall|[改命]名|替换|叫", re.IGNORECASE)
 _QUOTES = "\"'“”‘’`"
 # The 5 in 0.5 or in 1.5.2 is no word of its own.
 _WHOLE = r"(?<![A-Za-z0-9_])(?<!\d\.){}(?![A-Za-z0-9_]|\.\d)"
@@ -90,7 +91,7 @@ def _changed(text: str, request: str, slots: dict[str, str], language: str) -> s
     part = text[span[0] : span[1]]
     old = _widened(old, request, part, new)
     # In "change the port to 80", it is the port's value that changes.
-    is_key = new[:1].isdigit() and is_setting(part, old)
+    is_key = (new[:1].isdigit() or not _RENAMING.search(order)) and is_setting(part, old)
     edited = (
         (key and with_setting(part, key, new, request, old))
         or (old and not is_key and _replaced(part, old, new, order))

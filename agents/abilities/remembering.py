@@ -33,6 +33,7 @@ _TRAILER = re.compile(
     r"|(?:to|on) my .{0,12}(?:to-? ?dos?|reminders?)(?: list)?|加到待办\w*)?\W*"
 )
 _AMENDS = re.compile(r"scratch that|actually|correction|\bno\b|sorry|不对|错了", re.IGNORECASE)
+_REPLACES = re.compile(r"\b(?:that|it)(?:'s| has) changed|that instead", re.IGNORECASE)
 _ABOUT_IT = re.compile(r"\b(?:it|make that)\b|^\W*(?:不对|错了)\W*(?:是|改)", re.IGNORECASE)
 _JUST_NOW = re.compile(r"\b(?:just|rule|said|say|ask|asked)\b|刚", re.IGNORECASE)
 _PERSONA_QUESTIONS = {
@@ -52,7 +53,7 @@ def fact_in(request: str, marked: str) -> str:
 async def remember(turn: Turn, step: Step) -> None:
     await turn.confirmed.wait()
     text, last = step.arguments["text"], turn.focus.fact
-    if last and _AMENDS.search(step.brief) and _ABOUT_IT.search(step.brief):
+    if last and (_REPLACES.search(step.brief) or (_AMENDS.search(step.brief) and _ABOUT_IT.search(step.brief))):
         # "Actually it's in July" means nothing without the fact that it amends.
         await turn.session.memory.erase([last])
         text = f"{last.text} → {text}"

@@ -3,6 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
+from ..abilities.literal_edits import REMOVAL
 from ..abilities.passages import names_a_part
 from ..naming import code_language, free_name
 from ..thread import Question
@@ -10,6 +11,7 @@ from ..understanding.finder import FOLDER_WORD, is_pronoun, written_name
 from ..understanding.intent import Intent
 from .draft import Draft
 from .talk import TO_DO, changes_a_to_do, remember
+from .writing import code
 
 _DESCRIBES_CODE = re.compile("function|method|comment|函数|方法|注释", re.IGNORECASE)
 _SYMBOL = re.compile(r"[A-Za-z]+(?:_[A-Za-z0-9]+)+|[a-z]+[A-Z][A-Za-z]*")
@@ -36,7 +38,12 @@ async def append(draft: Draft, intent: Intent) -> None:
 
 async def edit(draft: Draft, intent: Intent) -> None:
     if await changes_a_to_do(draft, intent):
-        return
+        return None
+    name = intent.slots.get("file", "")
+    is_new = written_name(name) == name and not (draft.files.exists(name) or draft.finder.exact(name))
+    if is_new and code_language(name) and not draft.finder.similar(name) and not REMOVAL.search(intent.order):
+        # Putting something in a file that is not there yet is writing it.
+        return await code(draft, Intent("code", intent.text, {"to": name}))
     path = await draft.files.file(intent)
     draft.add("revise_draft" if draft.is_own_draft(path) else "edit_file", intent, path=path).brief = intent.text
 

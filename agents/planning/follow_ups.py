@@ -46,6 +46,8 @@ async def _answered(turn: Turn, question: Question, intents: list[Intent], finde
         raise Stop(turn.phrase("never_mind"), "done")
     is_new_request = first.confidence > _SURE and first.action not in ("chat", "read", question.intent.action)
     if question.slot == "file":
+        # One word, such as "north", is no request, whatever it was taken for.
+        is_new_request = is_new_request and bool(first.slots or not question.choices or len(text) > 20)
         value = None if is_new_request or _NEGATION.search(text) else await _file(question, text, finder)
     elif is_new_request and "file" in first.slots and question.slot not in first.slots:
         value = None

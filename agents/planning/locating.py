@@ -127,6 +127,9 @@ class Locator:
     async def folder(self, intent: Intent) -> str:
         phrase = _bare(intent.slots.get("file", ""))
         if is_pronoun(phrase):
+            named = [f for f in self.finder.names.folders[:500] if _says(intent.order, f.rpartition("/")[2])]
+            if named:
+                return named[0]
             return self.finder.current if phrase and self.is_folder(self.finder.current or "\0") else "."
         found = self._among_planned(phrase) or self.finder.exact(phrase) or self.finder.by_words(phrase, folders=True)
         if not found and _HERE.search(phrase):
@@ -171,6 +174,11 @@ def chosen_by_order(text: str, choices: list[str]) -> list[str]:
     """The choice that "the second one" means, if there is one."""
     by_order = [*zip(_ORDINALS, choices, strict=False), *zip(["last|latter|后"], choices[::-1], strict=False)]
     return [path for words, path in by_order if re.search(words, text, re.IGNORECASE)][:1]
+
+
+def _says(request: str, name: str) -> bool:
+    is_common = name.lower() in ("files", "project", "folder", "here", "list")
+    return not is_common and bool(re.search(rf"(?<![a-z]){re.escape(name)}(?![a-z])", request, re.IGNORECASE))
 
 
 def _bare(name: str) -> str:

@@ -12,7 +12,7 @@ from ..understanding.finder import FOLDER_WORD, is_pronoun, written_name
 from ..understanding.intent import Intent
 from .changing import edit
 from .draft import Draft
-from .looking import read
+from .looking import ask, read
 
 _THE_PROGRAM = re.compile(r"^(?:the|my|this) (?:app|program|project|script|code)$|^(?:这个)?(?:程序|项目|脚本)$")
 # A longer request to fix something describes the change; a shorter one only points at a failure.
@@ -79,8 +79,12 @@ async def shell(draft: Draft, intent: Intent) -> None:
         found = ([finder.current] if is_pronoun(phrase) else await finder.find(phrase)) if phrase else []
         if found := [*filter(None, found)] or finder.mentioned(intent.order):
             intent.slots["path"] = argument(found[0] if len(found) == 1 else await draft.files.file(intent))
+    command = known_command(intent)
+    if not command and "run_command" not in draft.turn.allowed and (intent.slots.get("path") or draft.has_result):
+        # A role with no shell can still read the file and answer.
+        return await ask(draft, intent)
     step = draft.add("run_command", intent)
-    if command := known_command(intent):
+    if command:
         step.arguments["command"] = command
     else:
         step.precedents, step.mend = similar_requests(intent), True

@@ -16,6 +16,7 @@ _OVERWRITE = re.compile(r"overwrit|replac|覆盖|替换", re.IGNORECASE)
 _UNSAVED = re.compile(r"(?:don['’]?t|not|no need to|without) sav|just show|不[用要]?保?存|别保?存", re.IGNORECASE)
 _SAVED = re.compile(r"\bsave\b|\b(?:in|into|to) a (?:new )?file\b|保存|存[起下成到]", re.IGNORECASE)
 _TESTS_FOR = re.compile(r"\btests? (?:for|of)\b|写.{0,6}测试", re.IGNORECASE)
+_VERSION_OF = re.compile(r"\b(?:version|summary|overview|digest) of ((?:the |my )?[\w./-]+(?: \w+)?)", re.IGNORECASE)
 _DEFINITION = re.compile("function|method|class|函数|方法|类", re.IGNORECASE)
 _RESULT_NAMES = {"summarize": "summary", "translate": "translation", "explain": "explained", "rewrite": "revised"}
 
@@ -52,6 +53,8 @@ async def rewrite(draft: Draft, intent: Intent) -> None:
 async def compose(draft: Draft, intent: Intent) -> None:
     if code_language(draft.files.destination(intent) or ""):
         return await code(draft, intent)
+    if (version := _VERSION_OF.search(intent.order)) and len(draft.finder.mentioned(version[1])) == 1:
+        return await transform(draft, Intent("summarize", intent.text, intent.slots | {"file": version[1]}))
     draft.add("compose", intent).brief = intent.text
     await _save_if_asked(draft, intent)
 
@@ -93,6 +96,8 @@ async def code(draft: Draft, intent: Intent) -> None:
 
 async def create(draft: Draft, intent: Intent) -> None:
     text = intent.slots.get("text", "")
+    if names_a_part(text) and re.match(r"its?\b|the\b|that\b|第", text):
+        return await save(draft, Intent("save", intent.text, {k: v for k, v in intent.slots.items() if k != "text"}))
     path = draft.new_path(intent, text, ".txt")
     if text and code_language(path) not in ("", "ini") and not re.search(r"[=(){}<>:;#]", text):
         return await code(draft, intent)

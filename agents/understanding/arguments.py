@@ -60,7 +60,8 @@ def _literal_text(action: str, order: str, slots: dict[str, str]) -> str:
 def _find_destination(order: str, slots: dict[str, str], finder: Finder) -> None:
     """Of two names, the one that exists is the source and the other is the destination."""
     if new := [name for name in written_names(order) if name[0] != "." and not finder.exact(name)]:
-        sources = finder.mentioned(order.replace(new[-1], " "))
+        rest = order.replace(new[-1], " ")
+        sources = finder.mentioned(rest) or finder.by_words(" ".join(re.findall(r"\b(?:the|my) \w+", rest)))
         if sources or slots.get("file") != new[-1]:
             slots["to"] = new[-1]
         if len(sources) == 1 and new[-1] in slots.get("file", new[-1]):

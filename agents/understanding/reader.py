@@ -23,8 +23,9 @@ from .words import ngrams, without_names
 
 _SPELLED_NAME = re.compile(r"\w dot [a-z]{1,4}\b|\w ?点 ?[a-z]{1,4}\b")
 _LEAD_IN = re.compile(r"\b(?:and|now|no|oh|um|uh|so|ok|okay|i meant?|the|one|please)\b|[那个是呢吧嗯]", re.IGNORECASE)
+_HESITATION = re.compile(r"(?:\b(?:the|a),)? ?\b(?:you know|um|uh|er|erm),(?= )|(?<=,) like,", re.IGNORECASE)
 _LATE_CORRECTION = re.compile(
-    r"(?<=\w)[,.] (?:(?:no|wait|sorry|I mean|actually|or rather)\b\W+)+"
+    r"(?<=\w)[,.] (?:(?:no|wait|hang on|sorry|I mean|actually|or rather)\b\W+)+"
     r"(?!.*(?:n't|\bnot\b|never|leave|\bit\b))(?:\S+ ){0,2}\S+$|，[啊哦]?不对，(?!.*[别不算])[^，]{1,14}$",
     re.IGNORECASE,
 )
@@ -35,6 +36,7 @@ _NEEDS_NO_MEMORY = {
     "move", "copy", "mkdir", "run", "test", "undo",
 }  # fmt: skip
 _BEYOND_DOUBT = 0.97
+_LIKE_A_COMMAND = 0.45
 _TOO_UNSURE = 0.45
 _NEEDS_A_FILE = {"read", "ask", "append", "edit", "move", "copy", "delete", "run"}
 # Actions whose words may go on to describe what the code, text or memory says.
@@ -129,7 +131,7 @@ class Reader:
         if command := dictated_command(order):
             return Intent("shell", text, {"command": command})
         # A slip that is put right at the end changes an argument, not the action.
-        gist = _LATE_CORRECTION.sub("", order[:400])
+        gist = _LATE_CORRECTION.sub("", _HESITATION.sub(" ", order[:400]))
         vectors = await self._memory.embed([without_names(gist)])
         vector = vectors[0] if vectors is not None and vectors.shape[1] == learned.command_vectors.shape[1] else None
         chances = learned.actions.chances(ngrams(gist), vector)
@@ -159,6 +161,9 @@ class Reader:
             intent.slots["pasted"] = pasted
         if intent.action == "shell":
             intent.precedents = _precedents(learned, order, vector)
+        is_unlike_any_command = intent.precedents and vector is not None and intent.precedents[0][0] < _LIKE_A_COMMAND
+        if is_unlike_any_command and order.endswith(("?", "？")) and not intent.slots and not spans:
+            return Intent("chat", text, confidence=_TOO_UNSURE)
         return intent
 
 
@@ -178,6 +183,8 @@ def _fit(intent: Intent, finder: Finder, follows: bool) -> float:
         return 1 if finder.current or follows or finder.mentioned(intent.text) else 0.4
     if finder.exact(phrase) or finder.by_words(phrase):
         return 2
+    if intent.action == "edit" and written_name(phrase) and not follows:
+        return 0.3
     return 1 if written_name(phrase) or follows else 0.5
 
 

@@ -352,3 +352,15 @@ async def test_again_repeats_the_last_request(workspace):
     async with Client(workspace, role="coder", files={"hi.py": "print('hi')\n"}) as sayso:
         await sayso.ask("run hi.py")
         assert (await sayso.ask("again")).output == "hi\n"
+
+
+async def test_a_folder_is_listed_however_it_is_brought_up(workspace):
+    async with Client(workspace, files={"maps/a.txt": ""}) as sayso:
+        turn = await sayso.ask("Which files are under maps?")
+    assert turn.cards[0].arguments == {"path": "maps"}
+
+
+async def test_changing_a_setting_by_name_keeps_the_name(workspace):
+    async with Client(workspace, role="coder", files={"a.toml": 'colour = "red"\n'}) as sayso:
+        await sayso.ask("change colour to blue in a.toml")
+    assert (workspace / "a.toml").read_text() == 'colour = "blue"\n'
