@@ -26,7 +26,7 @@ _KINDS = {
     "fact": r"\babout (?:me|myself)\b|\bfacts?\b|\b(?:you|to) remember(?:ed)?\W*$|关于我|记住了|记得(?:什么|哪些)|记了",
 }
 _LAST_TIME = re.compile(
-    r"\b(?:last|previous) (?:time|session|conversation|chat)\b|\bleave off\b|\bleft off\b|上一?[次回]"
+    r"\bearlier\b(?! t)|\b(?:last|previous) (?:time|session|conversation|chat)\b|\bleave off\b|\bleft off\b|上一?[次回]"
 )
 _DOING = re.compile(r"\b(?:ma[kd]e|buil[dt]|creat|wr[io]t|work|chang|edit|r[au]n\b|do\b|done|doing)|做|写|建|改|干|弄")
 _ABOUT_ONESELF = re.compile(

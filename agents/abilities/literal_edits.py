@@ -111,6 +111,9 @@ def _replaced(text: str, old: str, new: str, order: str) -> str | None:
 
 def _removed(text: str, request: str, slots: dict[str, str], language: str) -> str | None:
     order = bare_order(request, slots, ())
+    if names_a_part(first := re.split("[,，]", order)[0]) and REMOVAL.search(first) and " and " not in order:
+        # What follows is only the reason.
+        order = first
     subject = _subject(REMOVAL.sub(" ", without_part(order), count=1))
     if not (span := span_of_part(text, order)):
         return None

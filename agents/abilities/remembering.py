@@ -37,7 +37,7 @@ _REPLACES = re.compile(r"\b(?:that|it)(?:'s| has) changed|that instead", re.IGNO
 _ABOUT_IT = re.compile(r"\b(?:it|make that)\b|^\W*(?:不对|错了)\W*(?:是|改)", re.IGNORECASE)
 _JUST_NOW = re.compile(r"\b(?:just|rule|said|say|ask|asked)\b|刚", re.IGNORECASE)
 _PERSONA_QUESTIONS = {
-    "user": r"call me|my name|who am I|叫我|称呼我|我叫什么|我的名字",
+    "user": r"call me|(?:I|to) be called|my name|who am I|叫我|称呼我|我叫什么|我的名字",
     "name": r"your name|you called|你叫|你的名字",
 }
 

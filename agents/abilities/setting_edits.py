@@ -60,6 +60,9 @@ def _likeness(key: list[str], said: list[str]) -> float:
 
 def _like(setting: re.Match[str], value: str | bool) -> str | None:
     """The new value in the old one's form: "five seconds" for a number is 5. None if that takes thought."""
+    if not setting["quote"] and setting["value"].endswith(("}", "]", ")")):
+        # Only a part of a table, a list or a call can be meant.
+        return None
     current, said = setting["value"], str(value).strip("\"'“”‘’")
     pair = next((pair for pair in _SWITCHES if current.lower() in pair), None)
     if pair and (side := next((p.index(said.lower()) for p in _SWITCHES if said.lower() in p), None)) is not None:

@@ -44,6 +44,10 @@ def _files_of_a_type(request: str) -> str | None:
 
 
 async def search(draft: Draft, intent: Intent) -> None:
+    is_personal = intent.confidence < 0.9 and re.search(r"\bmy\b|我的", intent.order)
+    if is_personal and await draft.turn.session.memory.recall(intent.order, asked=False, limit=1):
+        draft.add("recall", intent)
+        return
     if "text" not in intent.slots and not _files_of_a_type(intent.order):
         raise Question(draft.turn.phrase("what_search"), intent, "text")
     phrase, finder = intent.slots.get("file", ""), draft.finder

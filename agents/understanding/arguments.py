@@ -31,7 +31,7 @@ def arguments_of(
     if action == "search":
         # What is looked for may well be a file's name too; only a place is a file here.
         spans = [(a, b) for a, b in spans if _BEFORE_A_PLACE.search(order[:a]) or order[b:].startswith(("里", "中"))]
-    slots = learned.tagger.slots(action, order, spans)
+    slots = {slot: _unquoted(words) for slot, words in learned.tagger.slots(action, order, spans).items()}
     if action in ("append", "create", "search") and (text := _literal_text(action, order[:2000], slots)):
         slots["text"] = text
     if action == "create" and _EMPTY.search(order.replace(slots.get("text", "\0"), "")):
@@ -39,6 +39,12 @@ def arguments_of(
     if action in _TAKES_A_DESTINATION and "to" not in slots:
         _find_destination(order, slots, finder)
     return slots
+
+
+def _unquoted(words: str) -> str:
+    """Without quotation marks around it, or one whose partner was left outside."""
+    inner = words.strip('"“”「」‘’`')
+    return inner if inner and not re.search('["“”「」`]', inner) else words
 
 
 def _literal_text(action: str, order: str, slots: dict[str, str]) -> str:

@@ -364,3 +364,17 @@ async def test_changing_a_setting_by_name_keeps_the_name(workspace):
     async with Client(workspace, role="coder", files={"a.toml": 'colour = "red"\n'}) as sayso:
         await sayso.ask("change colour to blue in a.toml")
     assert (workspace / "a.toml").read_text() == 'colour = "blue"\n'
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "said", "after"),
+    [
+        ("a.txt", "等两天\n", "把 a.txt 里的“两天”替换为“三天”", "等三天\n"),
+        ("a.txt", "x\ny\nz\n", "Remove the second line of a.txt, it is out of date.", "x\nz\n"),
+        ("a.py", "SIZES = {'cup': 1}\n", "set sizes to 2 in a.py", "SIZES = {'cup': 2}\n"),
+    ],
+)
+async def test_an_edit_takes_no_more_than_was_meant(workspace, name, before, said, after):
+    async with Client(workspace, "SIZES = {'cup': 2}", role="coder", files={name: before}) as sayso:
+        await sayso.ask(said)
+    assert (workspace / name).read_text() == after
