@@ -64,10 +64,12 @@ async def search(draft: Draft, intent: Intent) -> None:
 async def ask(draft: Draft, intent: Intent) -> None:
     if _ABOUT_THE_PROJECT.search(intent.slots.get("file", "")) and not draft.finder.mentioned(intent.order):
         del intent.slots["file"]
+    # What the user said outranks a file that merely has a setting of that name.
+    names_no_source = not (draft.has_result or "pasted" in intent.slots or draft.finder.mentioned(intent.order))
+    if names_no_source and await draft.turn.session.memory.recall(intent.order, asked=False, limit=1):
+        draft.add("recall", intent)
+        return None
     if not await draft.material(intent) and not draft.has_result and "pasted" not in intent.slots:
-        if await draft.turn.session.memory.recall(intent.order, asked=False, limit=1):
-            draft.add("recall", intent)
-            return None
         likely = [] if _ABOUT_THE_PROJECT.search(intent.order) else await draft.finder.by_meaning(intent.order)
         if not (likely := likely or draft.finder.by_words("readme")):
             return draft.talk(intent)

@@ -378,3 +378,12 @@ async def test_an_edit_takes_no_more_than_was_meant(workspace, name, before, sai
     async with Client(workspace, "SIZES = {'cup': 2}", role="coder", files={name: before}) as sayso:
         await sayso.ask(said)
     assert (workspace / name).read_text() == after
+
+
+async def test_what_the_user_said_outranks_a_setting_of_the_same_name(workspace):
+    async with Client(workspace, files={"app.toml": "timeout = 5\n"}) as sayso:
+        await sayso.ask("Remember that the proxy uses a timeout of 77.")
+        await sayso.send("/new")
+        await sayso.finish()
+        turn = await sayso.ask("What timeout does the proxy use?")
+    assert ("77" in turn.reply, turn.cards) == (True, [])
