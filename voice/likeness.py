@@ -6,16 +6,11 @@ import re
 import jellyfish
 from rapidfuzz import fuzz
 
+from ..core.numbers import COUNTS, NUMBERS, TENS
 from ..core.text import HAN
 
-_ONES = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-NUMBERS = {word: value for value, word in enumerate(f"{_ONES} seventeen eighteen nineteen".split())} | {
-    word: 10 * value for value, word in enumerate(_TENS.split(), 2)
-}
-_DIGITS = "|".join(list(NUMBERS)[1:10])
 _NUMBER = re.compile(
-    rf"(?<![a-z])(?:({_TENS.replace(' ', '|')})[ -]({_DIGITS})|({'|'.join(NUMBERS)}))(?![a-z])", re.IGNORECASE
+    rf"(?<![a-z])(?:({'|'.join(TENS)})[ -]({'|'.join(COUNTS[1:10])})|({'|'.join(NUMBERS)}))(?![a-z])", re.IGNORECASE
 )
 _HAN = re.compile(f"[{HAN}]")
 _SEPARATORS = re.compile(r"[\W_]+")

@@ -5,8 +5,9 @@
 import re
 from collections.abc import Collection
 
+from ..core.numbers import NUMBERS
 from ..core.text import HAN
-from .likeness import NUMBERS, digits, likeness
+from .likeness import digits, likeness
 
 COMMON_EXTENSIONS = (
     "txt py md json csv log ini sh toml yaml yml html css js ts tsx jsx pdf docx xlsx xml sql rs go c h cpp java rb "
