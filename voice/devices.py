@@ -1,4 +1,7 @@
-"""Which microphone and speaker to use: those of the newest `sayso ssh` connection, else this machine's."""
+"""Which microphone and speaker to use: those of the newest `sayso ssh` connection, else this machine's.
+
+Naming one of this machine's microphones in the settings puts it, and this machine's speaker, first.
+"""
 
 import asyncio
 import contextlib
@@ -29,7 +32,7 @@ class Devices:
 
     async def current(self) -> AudioDevice:
         """The device to record from. The error says how to get one."""
-        if link := await self.newest_link():
+        if link := await self._link_to_use():
             return _compatible(link)
         # A microphone may have been plugged in since the last look.
         own = await self._local(restart=self._own is not None and not _hears(self._own))
@@ -39,8 +42,8 @@ class Devices:
 
     async def speaker(self) -> AudioDevice:
         """The device to play on, which need not have a microphone."""
-        link = await self.newest_link()
-        return _compatible(link) if link else await self._local(restart=self._own is not None and self._own.closed)
+        link = await self._link_to_use()
+        return _compatible(link) if link else await self._running_local()
 
     async def watch(self) -> AsyncGenerator[str | None]:
         """The current microphone's name, now and whenever it changes. None means that there is none."""
@@ -48,7 +51,9 @@ class Devices:
         while True:
             name = None
             with contextlib.suppress(SaysoError):
-                device = await self.newest_link() or await self._local(restart=False)
+                # Even beside a link, so that the settings can list this machine's microphones.
+                own = await self._local(restart=False)
+                device = own if self._is_named(own) else await self.newest_link() or own
                 name = device.name if _hears(device) else None
             if name != last:
                 yield (last := name)
@@ -75,6 +80,16 @@ class Devices:
             if await link.answers():
                 return link
         return None
+
+    async def _link_to_use(self) -> AudioDevice | None:
+        link = await self.newest_link()
+        return None if link and self._settings.microphone and self._is_named(await self._running_local()) else link
+
+    def _is_named(self, own: AudioDevice) -> bool:
+        return bool(self._settings.microphone) and _hears(own)
+
+    async def _running_local(self) -> AudioDevice:
+        return await self._local(restart=self._own is not None and self._own.closed)
 
     async def _local(self, *, restart: bool) -> AudioDevice:
         async with self._starting:

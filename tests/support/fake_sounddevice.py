@@ -18,6 +18,7 @@ class FakeSounddevice:
         self.delivering = True
         self.overflowing = False
         self.opening_s = 0
+        self.opening = False
         self.opened = 0
         self.streams = []
         self.captured_s = 0
@@ -59,6 +60,7 @@ class Stream:
     def __init__(self, card, step, blocksize, *, device, samplerate, channels, dtype):
         if (samplerate, channels, dtype) != (RATE, 2, "int16"):
             raise card.PortAudioError("Invalid sample rate or number of channels")
+        card.opening = True
         time.sleep(card.opening_s)
         self.device, self.samplerate, self.channels = device, samplerate, channels
         self._card, self._step, self._block_s = card, step, blocksize / RATE

@@ -7,6 +7,7 @@ import os
 import socket
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -128,13 +129,12 @@ async def test_a_recording_cancelled_while_the_device_opens_closes_it(laptop, de
     card.opening_s = 0.2
     await laptop()
     recording = asyncio.create_task(record(await devices.current(), 9))
-    await asyncio.sleep(0.05)
+    await eventually(lambda: card.opening)
     recording.cancel()
     await eventually(lambda: card.opened and not card.streams)
 
 
 async def test_an_unplugged_microphone_fails_and_a_new_one_is_found(laptop, devices, card, monkeypatch):
-    monkeypatch.setattr(soundcard, "STALL_S", 0.3)
     await laptop(microphone="usb")
     device = await devices.current()
     with pytest.raises(SaysoError, match=r"No microphone is called usb\. There are: Headset"):
@@ -143,6 +143,7 @@ async def test_an_unplugged_microphone_fails_and_a_new_one_is_found(laptop, devi
     with pytest.raises(SaysoError, match="microphone stopped"):
         async for _ in device.record():
             assert card.streams[0].device == 1
+            monkeypatch.setattr(soundcard, "STALL_S", 0.3)
             card.delivering = False
 
 
@@ -166,18 +167,18 @@ async def test_playing_is_whole_and_cancelling_is_silence(laptop, devices, card)
 
 
 async def test_the_newest_link_wins_and_stale_or_silent_ones_are_passed_over(laptop, devices, sockets, monkeypatch):
-    monkeypatch.setattr(device_module, "GREETING_S", 0.5)
     names = devices.watch()
     await laptop(scripted(name="old"))
     assert await anext(names) == "old (ssh)"
     await laptop(scripted(name="new\x1b[2J"))
     assert await anext(names) == "new␛[2J (ssh)"
+    monkeypatch.setattr(device_module, "GREETING_S", 0.1)
     await laptop(lambda reader, _: reader.read())
     shared = await laptop(lambda _, writer: writer.close())
     with socket.socket(socket.AF_UNIX) as dead:
         dead.bind(str(stale := sockets / "link-stale.sock"))
     assert (await devices.current()).name.startswith("new")
-    assert not stale.exists() and not shared.exists()
+    await eventually(lambda: not stale.exists() and not shared.exists())
 
 
 @pytest.mark.parametrize(("version", "side"), [(VERSION - 1, "the laptop"), (VERSION + 1, "the server")])
@@ -193,6 +194,21 @@ async def test_a_link_that_stalls_or_breaks_the_rules_is_lost_not_finished(lapto
     await laptop(scripted(Frame(Kind.SOUND, 1, bytes(640)), *last))
     with pytest.raises(SaysoError, match=r"link to air \(ssh\) was lost"):
         await record(await devices.current(), 0)
+
+
+async def test_a_link_is_not_lost_because_this_process_was_held_up(laptop, devices, monkeypatch):
+    async def script(reader, writer):
+        with contextlib.closing(writer):
+            writer.write(Frame(Kind.HELLO, 0, json.dumps({"version": VERSION}).encode()).encode())
+            await reader.read(7)
+            writer.write(Frame(Kind.SOUND, 1, bytes(640)).encode() + Frame(Kind.END, 1).encode())
+            time.sleep(0.2)
+            await reader.read()
+
+    monkeypatch.setattr(device_module, "OPENING_S", 0.1)
+    monkeypatch.setattr(device_module, "CATCH_UP_S", 30)
+    await laptop(script)
+    assert len(await record(await devices.current(), 9)) == 320
 
 
 @pytest.mark.parametrize(
@@ -243,10 +259,32 @@ async def test_without_a_microphone_one_line_says_what_to_do(devices, monkeypatc
         await devices.current()
 
 
-async def test_a_local_microphone_works_in_an_ssh_session_and_follows_the_setting(sockets, tmp_path, monkeypatch):
+@pytest.fixture
+def own_microphones(tmp_path, monkeypatch):
     module = "import sys\nfrom support.fake_sounddevice import *\ncard = sys.modules[__name__] = FakeSounddevice()\n"
-    (tmp_path / "sounddevice.py").write_text(module + "card.__spec__ = None\ncard._listed.append('Desk')")
+    (tmp_path / "sounddevice.py").write_text(
+        module + "card.__spec__ = None\ncard.plugged_in += ['Desk']\ncard._initialize()"
+    )
     monkeypatch.setenv("PYTHONPATH", f"{tmp_path}{os.pathsep}{Path(__file__).parents[1]}", prepend=os.pathsep)
+
+
+async def test_naming_a_microphone_of_this_machine_puts_it_before_the_link(laptop, own_microphones):
+    await laptop(scripted())
+    devices = Devices(settings := Settings())
+    try:
+        names = devices.watch()
+        assert await anext(names) == "air (ssh)"
+        assert devices.inputs() == ["Headset", "Desk"]
+        for setting, name in (("desk", "Desk"), ("absent", "air (ssh)"), ("head", "Headset"), ("", "air (ssh)")):
+            settings.microphone = setting
+            assert [(await devices.current()).name, (await devices.speaker()).name, await anext(names)] == [name] * 3
+    finally:
+        await devices.close()
+
+
+async def test_a_local_microphone_works_in_an_ssh_session_and_follows_the_setting(
+    sockets, own_microphones, monkeypatch
+):
     monkeypatch.setenv("SSH_TTY", "/dev/pts/1")
     devices = Devices(settings := Settings())
     assert (await record(await devices.current(), 0.1)).any()

@@ -16,8 +16,11 @@ from ...core.text import visible
 from .frames import FROM_STATION, MICROPHONE_RATE, VERSION, Frame, Kind, read_frame
 
 GREETING_S = 5.0
+# A local station has yet to start when it is called.
+STARTING_S = 20.0
 OPENING_S = 10.0
 STALL_S = 4.0
+CATCH_UP_S = 0.2
 # How much older than its sending a chunk's sound can be.
 CAPTURE_DELAY_S = 0.08
 # Enough to ride out jitter, yet little for a request for silence to queue behind.
@@ -50,7 +53,7 @@ class AudioDevice:
         # For each open recording, when it was asked to finish.
         self._finish_times: dict[int, float] = {}
         self._greeted = asyncio.Event()
-        self._patience = asyncio.get_running_loop().time() + GREETING_S
+        self._patience = asyncio.get_running_loop().time() + (GREETING_S if remote else STARTING_S)
         self._task = asyncio.create_task(self._converse(socket))
 
     @property
@@ -126,9 +129,12 @@ class AudioDevice:
 
     async def _next(self, number: int, timeout: float) -> Frame:
         frame = None
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(timeout):
-                frame = await self._streams[number].get()
+        # The second wait is for frames that came while this process was held up, as when a model loads.
+        for seconds in (timeout, CATCH_UP_S):
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    frame = await self._streams[number].get()
+                    break
         if frame is None:
             # A laptop that went to sleep leaves its connection open. It must answer afresh to be used again.
             await self.close()
