@@ -2,7 +2,9 @@
 
 import asyncio
 import hashlib
+import os
 import re
+import tempfile
 from collections.abc import AsyncGenerator
 from contextlib import suppress
 from pathlib import Path
@@ -13,14 +15,20 @@ import ollama
 from ...core import folders
 from ...core.downloads import MODEL_FILES, fetch
 from ...core.errors import SaysoError
-from ...core.events import Emit, Progress
+from ...core.events import Emit, Notice, Progress
 from .catalog import HUB, ollama_name
 from .chat_format import ChatFormat, chat_format
+from .word_splitting import SETTING, copy_with_splitting, splitting_of
 
 UNFINISHED = ":unfinished"
 _SMALL_MODEL_BYTES = 5_000_000_000
 _LONGEST_NAME = 96
 _BLOCK = 4 << 20
+_OUT_OF_REACH = (
+    "Ollama's model folder cannot be read from this account, so the import could not restore how this model splits "
+    "words, and it may put stray spaces in code. Import it into an Ollama that you run, or choose a model from "
+    "Ollama's library."
+)
 
 
 async def import_model(name: str, client: ollama.AsyncClient, http: httpx.AsyncClient, emit: Emit) -> None:
@@ -39,7 +47,7 @@ async def import_model(name: str, client: ollama.AsyncClient, http: httpx.AsyncC
     label = f"Importing {repository}"
     emit(Progress(label=label))
     try:
-        await _convert(folder, ollama_name(name), chat, client, http)
+        await _convert(folder, ollama_name(name), chat, client, http, emit)
     finally:
         emit(Progress(label=label, finished=True))
     if only_for_us.exists():
@@ -48,19 +56,43 @@ async def import_model(name: str, client: ollama.AsyncClient, http: httpx.AsyncC
 
 
 async def _convert(
-    folder: Path, name: str, chat: ChatFormat, client: ollama.AsyncClient, http: httpx.AsyncClient
+    folder: Path, name: str, chat: ChatFormat, client: ollama.AsyncClient, http: httpx.AsyncClient, emit: Emit
 ) -> None:
     """Done in one step, this would leave the full-size conversion on disk with no name to delete it by."""
     files = {path.name: await _upload(path, http) for pattern in MODEL_FILES for path in folder.glob(pattern)}
-    full_size = name + UNFINISHED
+    draft = name + UNFINISHED
     # Mapping the weights loads them in a third of the time.
     parameters = {"stop": chat.stop, "use_mmap": True}
-    await client.create(full_size, files=files, template=chat.template, parameters=parameters)
+    await client.create(draft, files=files, template=chat.template, parameters=parameters)
     try:
-        await asyncio.to_thread(_remove_uploads, (await client.show(full_size)).modelfile or "", files)
-        await client.create(name, _quantization(folder), from_=full_size)
+        await asyncio.to_thread(_remove_uploads, _weights(await client.show(draft)), files)
+        await client.create(draft, _quantization(folder), from_=draft)
+        if mended := await _with_own_splitting(folder, await client.show(draft), http, emit):
+            await client.create(name, files={"model.gguf": mended}, template=chat.template, parameters=parameters)
+        else:
+            await client.copy(draft, name)
     finally:
-        await client.delete(full_size)
+        await client.delete(draft)
+
+
+async def _with_own_splitting(
+    folder: Path, shown: ollama.ShowResponse, http: httpx.AsyncClient, emit: Emit
+) -> str | None:
+    """The digest of mended weights, if they needed it."""
+    splitting, weights = await asyncio.to_thread(splitting_of, folder), _weights(shown)
+    if not splitting or (shown.modelinfo or {}).get(SETTING) != "default":
+        return None
+    if not weights:
+        return emit(Notice(level="warning", message=_OUT_OF_REACH))
+    with tempfile.TemporaryDirectory(dir=folders.cache()) as scratch:
+        await copy_with_splitting(weights, copy := Path(scratch, "model.gguf"), splitting)
+        return await _upload(copy, http)
+
+
+def _weights(shown: ollama.ShowResponse) -> Path | None:
+    """Where Ollama keeps them, if that is within reach."""
+    found = re.search(r"^FROM (/.+)$", shown.modelfile or "", re.MULTILINE)
+    return Path(found[1]) if found and os.access(found[1], os.R_OK) else None
 
 
 def _quantization(folder: Path) -> str:
@@ -69,13 +101,12 @@ def _quantization(folder: Path) -> str:
     return "q8_0" if size < _SMALL_MODEL_BYTES else "q4_K_M"
 
 
-def _remove_uploads(modelfile: str, files: dict[str, str]) -> None:
+def _remove_uploads(converted: Path | None, files: dict[str, str]) -> None:
     """Ollama has no call for this. Where its folder is not ours to change, it prunes them at a later start."""
-    if converted := re.search(r"^FROM (/.+)$", modelfile, re.MULTILINE):
-        for name, digest in files.items():
-            if name.endswith(".safetensors"):
-                with suppress(OSError):
-                    Path(converted[1]).with_name(digest.replace(":", "-")).unlink()
+    for name, digest in files.items():
+        if converted and name.endswith(".safetensors"):
+            with suppress(OSError):
+                converted.with_name(digest.replace(":", "-")).unlink()
 
 
 def _has_weights(repository: str) -> bool:

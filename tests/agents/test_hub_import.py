@@ -32,7 +32,8 @@ def download(snapshot):
 
 
 async def import_with(*create_results):
-    client = AsyncMock(**{"create.side_effect": create_results, "show.return_value.modelfile": ""})
+    shown = ollama.ShowResponse(modelfile="FROM /elsewhere/blob", model_info={"tokenizer.ggml.pre": "default"})
+    client = AsyncMock(**{"create.side_effect": create_results, "show.return_value": shown})
     transport = httpx.MockTransport(lambda request: httpx.Response(200))
     async with httpx.AsyncClient(base_url="http://127.0.0.1", transport=transport) as http:
         await hub_import.import_model("hub:a/b", client, http, print)
@@ -50,3 +51,10 @@ async def test_our_own_download_is_kept_until_an_import_succeeds(snapshot):
     assert (snapshot / "model.safetensors").exists()
     await import_with(None, None)
     assert not snapshot.exists()
+
+
+async def test_word_splitting_that_cannot_be_restored_is_reported(snapshot, capsys):
+    steps = [{"type": "Digits"}, {"type": "ByteLevel"}]
+    (download(snapshot) / "tokenizer.json").write_text(json.dumps({"pre_tokenizer": {"pretokenizers": steps}}))
+    await import_with(None, None)
+    assert "stray spaces" in capsys.readouterr().out

@@ -116,6 +116,15 @@ def test_an_import_keeps_one_copy_of_the_weights(store):
     assert len(weights(store)) == 1
 
 
+async def test_an_imported_model_splits_words_as_it_was_trained_to(models):
+    async def prompt_tokens(text):
+        chunks = [chunk async for chunk in models.stream(await models.ready(""), Call([Turn("user", text)], 1))]
+        return chunks[-1].tokens.prompt
+
+    # " =" and " b" are a token each. Ollama's fallback cuts the space off the sign.
+    assert await prompt_tokens("a" + " = b" * 10) - await prompt_tokens("a") == 20
+
+
 async def test_an_imported_model_answers_in_its_own_format(models, address, tmp_path):
     await assert_openings_and_schemas_work(models)
     name, turns = ollama_name(TINY), [("user", "a"), ("assistant", "b"), ("user", "c")]
