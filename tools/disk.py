@@ -11,6 +11,7 @@ from typing import BinaryIO
 from ..core.errors import SaysoError
 
 MEGABYTE = 1_000_000
+_READING = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
 
 
 def require_file(path: Path, limit: int) -> None:
@@ -28,8 +29,17 @@ def require_file(path: Path, limit: int) -> None:
 
 def read_bytes(path: str | Path, count: int) -> bytes:
     """Up to `count` bytes. A link or a pipe that has taken the file's place is neither followed nor waited for."""
-    with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+    with open(os.open(path, _READING), "rb") as file:
         return file.read(min(count, os.fstat(file.fileno()).st_size)) or b""
+
+
+def read_once(path: str, count: int) -> bytes:
+    """The same for a small `count`, without the file object, whose cost tells over thousands of files."""
+    descriptor = os.open(path, _READING)
+    try:
+        return os.read(descriptor, count)
+    finally:
+        os.close(descriptor)
 
 
 @contextmanager

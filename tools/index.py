@@ -40,6 +40,8 @@ class Entry(NamedTuple):
     path: str
     # A link to a folder is a folder that is not entered.
     is_folder: bool
+    # An ordinary file: no link, pipe or device.
+    is_regular: bool
 
 
 class _Ignores:
@@ -66,7 +68,7 @@ def walk(root: Path) -> Iterator[Entry]:
     Past MAX_ENTRIES or WALK_SECONDS (of its own time, not the caller's) it raises DeadlineError.
     """
     base = os.path.join(os.path.realpath(root), "")
-    barred = {*map(str, unreadable()), *_SYSTEM}
+    barred = {place.removeprefix(base) for place in (*map(str, unreadable()), *_SYSTEM)}
     waiting: deque[tuple[str, tuple[_Ignores, ...]]] = deque([("", ())])
     room, seconds = MAX_ENTRIES, WALK_SECONDS
     while waiting:
@@ -78,11 +80,11 @@ def walk(root: Path) -> Iterator[Entry]:
         if ".gitignore" in children:
             ignores = (_Ignores(prefix, read_start(Path(base, prefix, ".gitignore"), 50_000)), *ignores)
         found: list[Entry] = []
-        for name, (is_folder, is_link) in sorted(children.items()):
-            path = prefix + name
-            if name in _NOISE or base + path in barred or _is_ignored(ignores, path, name, is_folder):
+        for name in sorted(children):
+            path, (is_folder, is_link, is_regular) = prefix + name, children[name]
+            if name in _NOISE or path in barred or (ignores and _is_ignored(ignores, path, name, is_folder)):
                 continue
-            found.append(Entry(path, is_folder))
+            found.append(Entry(path, is_folder, is_regular))
             if is_folder and not is_link:
                 waiting.append((f"{path}/", ignores))
         room -= len(children)
@@ -97,7 +99,7 @@ def scan_paths(root: Path) -> Names:
     files: list[str] = []
     folders: list[str] = []
     with suppress(DeadlineError):
-        for path, is_folder in walk(root):
+        for path, is_folder, _ in walk(root):
             (folders if is_folder else files).append(path)
     return Names(files=tuple(files), folders=tuple(folders))
 
@@ -114,13 +116,15 @@ def scan(root: Path) -> Names:
     )
 
 
-def _children(folder: str, limit: int) -> dict[str, tuple[bool, bool]]:
-    """For each name, whether it is a folder and whether it is a link."""
-    children: dict[str, tuple[bool, bool]] = {}
+def _children(folder: str, limit: int) -> dict[str, tuple[bool, bool, bool]]:
+    """For each name, whether it is a folder, a link and an ordinary file."""
+    children: dict[str, tuple[bool, bool, bool]] = {}
     with suppress(OSError), os.scandir(folder) as listing:
         for child in islice(listing, limit):
-            is_link = child.is_symlink()
-            children[child.name] = (os.path.isdir(child) if is_link else child.is_dir(), is_link)
+            if child.is_symlink():
+                children[child.name] = os.path.isdir(child), True, False
+            else:
+                children[child.name] = child.is_dir(), False, child.is_file()
     return children
 
 

@@ -3,7 +3,6 @@
 import fnmatch
 import os
 import re
-import stat
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,18 +11,20 @@ from pathlib import Path
 
 from ..core.errors import DeadlineError, SaysoError
 from .base import Action, Context, Result, Terms, tool
-from .disk import read_bytes
+from .disk import read_bytes, read_once
 from .index import Entry, walk
 from .paths import one_line, readable, require_existing, shown
 from .protected import is_secret
 from .reading import read_action
-from .textfiles import MAX_TEXT_BYTES, SNIFF_BYTES, UTF16_MARKS, decode, is_binary
+from .textfiles import MAX_TEXT_BYTES, UTF16_MARKS, decode, is_binary
 from .wording import counted
 
 MAX_RESULTS = 200
 MAX_QUERY = 1000
 SEARCH_SECONDS = 30
 _EXCERPT = 100
+# Most files are smaller.
+_FIRST_READ = 64 * 1024
 
 
 @dataclass
@@ -32,10 +33,11 @@ class _Reading:
 
     content: re.Pattern[str]
     name: re.Pattern[str]
+    is_glob: bool = False
     results: list[str] = field(default_factory=list[str])
 
-    def look(self, path: str, is_folder: bool, name: str, text: str) -> None:
-        if self.name.search(name) or ("/" in self.name.pattern and self.name.search(path)):
+    def look(self, path: str, is_folder: bool, text: str) -> None:
+        if self.name.search(path.rpartition("/")[2]) or ("/" in self.name.pattern and self.name.search(path)):
             self.results.append(one_line(path) + "/" * is_folder)
         number, position = 1, 0
         while len(self.results) <= MAX_RESULTS and (found := self.content.search(text, position)):
@@ -75,18 +77,22 @@ def _search(root: Path, target: Path, query: str, terms: Terms) -> tuple[list[st
     clues = re.findall(b"[a-z0-9]+", query.encode("ascii", "replace").lower())
     folder = target if target.is_dir() else target.parent
     prefix = "" if folder == root else f"{shown(root, folder)}/"
+    base = os.path.join(folder, "")
     deadline = time.monotonic() + SEARCH_SECONDS
     is_whole = False
     with suppress(DeadlineError):
-        for path, is_folder in _entries(target):
+        for path, is_folder, is_regular in _entries(target):
             if terms.stop.is_set() or time.monotonic() > deadline or len(readings[0].results) > MAX_RESULTS:
                 break
-            file = f"{folder}/{path}"
-            text = "" if is_folder else _text(file, clues, query.isascii())
+            file = base + path
+            text = _text(file, clues, query.isascii()) if is_regular else ""
             if text and folder == target and is_secret(Path(file)):
                 text = ""
+            path = prefix + path
             for reading in readings:
-                reading.look(prefix + path, is_folder, path.rpartition("/")[2], text)
+                # Most paths match nowhere, and one call rules them out.
+                if text or reading.is_glob or reading.name.search(path):
+                    reading.look(path, is_folder, text)
         else:
             is_whole = True
     return readings[0].results or readings[-1].results, is_whole
@@ -96,7 +102,7 @@ def _readings(query: str) -> list[_Reading]:
     literal = re.compile(re.escape(query), re.IGNORECASE)
     if not {"*", "?"}.isdisjoint(query):
         glob = fnmatch.translate(query.removeprefix("**/"))
-        return [_Reading(literal, re.compile(rf"\A{glob}", re.IGNORECASE))]
+        return [_Reading(literal, re.compile(rf"\A{glob}", re.IGNORECASE), is_glob=True)]
     readings = [_Reading(literal, literal)]
     # Spoken, load_user, loadUser and load-user are all "load user".
     if len(words := re.findall(r"[^\W_]+", query)) > 1:
@@ -106,22 +112,19 @@ def _readings(query: str) -> list[_Reading]:
 
 
 def _entries(target: Path) -> Iterator[Entry]:
-    return walk(target) if target.is_dir() else iter([Entry(target.name, is_folder=False)])
+    return walk(target) if target.is_dir() else iter([Entry(target.name, False, target.is_file())])
 
 
 def _text(file: str, clues: list[bytes], is_query_ascii: bool) -> str:
     """The file's text, or nothing where it cannot match. Most files are ruled out without being decoded."""
     try:
-        found = os.lstat(file)
-        if not stat.S_ISREG(found.st_mode) or found.st_size > MAX_TEXT_BYTES:
-            return ""
-        if found.st_size > 10 * SNIFF_BYTES and is_binary(read_bytes(file, SNIFF_BYTES)):
-            return ""
-        data = read_bytes(file, MAX_TEXT_BYTES)
+        if len(data := read_once(file, _FIRST_READ)) == _FIRST_READ:
+            if is_binary(data) or os.lstat(file).st_size > MAX_TEXT_BYTES:
+                return ""
+            data = read_bytes(file, MAX_TEXT_BYTES)
     except OSError:
         return ""
-    lowered = data.lower()
-    may_match = all(clue in lowered for clue in clues) and (is_query_ascii or not data.isascii())
+    may_match = (is_query_ascii or not data.isascii()) and all(map(data.lower().__contains__, clues))
     if not (may_match or data.startswith(UTF16_MARKS)):
         return ""
     decoded = decode(data)

@@ -156,6 +156,13 @@ async def test_search_leaves_out_secrets_links_pipes_and_binaries(workspace):
     assert await found(workspace, "token") == []
 
 
+async def test_search_reads_a_long_file_to_its_end_unless_it_is_too_large(workspace, monkeypatch):
+    fill(workspace, {"long": "filler\n" * 20_000 + "needle\n"})
+    assert await found(workspace, "needle") == ["long:20001: needle"]
+    monkeypatch.setattr(search, "MAX_TEXT_BYTES", 100_000)
+    assert await found(workspace, "filler") == []
+
+
 async def test_search_says_when_it_stopped_short(workspace, monkeypatch):
     fill(workspace, {"a": ("x" * 5000 + "hit" + "x" * 5000 + "\n") * 300})
     outcome = await User(workspace).run("search_files", query="hit")
