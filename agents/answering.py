@@ -5,6 +5,7 @@ import re
 
 from ..core import events as e
 from ..core.errors import SaysoError
+from .abilities.mending import Redirected
 from .agent_loop import work_as_an_agent
 from .performing import perform_pending, project_guide, settle
 from .planning.by_model import plannable
@@ -32,6 +33,10 @@ async def answer(turn: Turn, steps: list[Step] | None = None) -> e.TurnStatus:
     """Plans, unless it is given the steps, and performs."""
     try:
         await _work(turn, steps)
+    except Redirected as other:
+        settle(turn, "skipped")
+        turn.text = str(other)
+        return await answer(turn)
     except Question as question:
         turn.question = question
         turn.say(question.message)
@@ -51,8 +56,9 @@ async def _work(turn: Turn, steps: list[Step] | None) -> None:
     if steps is None:
         with turn.timing("understand"):
             await turn.session.list_names(only_if_quick=True)
-            finder = Finder(turn.session.root, turn.session.names, turn.session.reader.embed, turn.focus.file)
-            turn.intents = intents = await in_context(turn, await turn.session.reader.read(turn.text, finder), finder)
+            finder = turn.finder()
+            intents = await turn.session.reader.read(turn.text, finder, follows=bool(turn.session.thread.last_intents))
+            turn.intents = intents = await in_context(turn, intents, finder)
             added = await _bring_in_extensions(turn, intents)
             if turn.guidance and intents[0].action in ("append", "create") and not written_name(intents[0].order):
                 # A skill tells the model how to write; words copied into a file would pass it by.

@@ -24,6 +24,8 @@ class Step:
     slots: dict[str, str] = field(default_factory=dict[str, str])
     # For a command that is still to be written: example requests like it, with their commands.
     precedents: list[tuple[str, str]] = field(default_factory=list[tuple[str, str]])
+    # Words to add to a file, which will take the form of its other lines.
+    words: str = ""
     # Its content is code that the model writes, not an earlier result.
     writes_code: bool = False
     # Its content is the result of the step before.

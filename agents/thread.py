@@ -10,6 +10,7 @@ from .budget import clipped, tokens_in
 from .understanding.intent import Intent
 
 _EXCHANGE_TOKENS = 250
+_MOST_KEPT = 6
 WHOLE_FILE_TOOLS = ("read_file", "create_file", "write_file", "revise_draft")
 _ABOUT_ONE_PATH = (*WHOLE_FILE_TOOLS, "append_file", "edit_file", "make_folder", "delete_file")
 
@@ -19,34 +20,63 @@ class Exchange(NamedTuple):
     reply: str
 
 
+class Seen(NamedTuple):
+    """A file's text, which the user has let the model read."""
+
+    path: str
+    modified: int
+    text: str
+
+
 @dataclass
 class Focus:
     """What the last steps were about."""
 
-    file: str = ""
+    # The files that came up, the latest last.
+    files: tuple[str, ...] = ()
+    seen: Seen | None = None
     # The latest result: a reply, a file's text or a command's output.
     text: str = ""
-    # The file that `text` is the whole of, and its modification time then.
-    source: tuple[str, int] | None = None
     # Whether `text` came from a tool, and so is not among the exchanges.
     from_tool: bool = False
+    # The latest prose that the model wrote, each with the request for it.
+    written: tuple[tuple[str, str], ...] = ()
     code: str = ""
+    # What was last added to a file or taken off a list.
+    item: str = ""
     # What the user last asked to have remembered.
     fact: e.MemoryEntry | None = None
     # The command that last failed.
     failed_command: str = ""
 
-    def hold(self, text: str, source: tuple[str, int] | None = None, *, from_tool: bool = False) -> None:
-        self.text, self.source, self.from_tool = text, source, from_tool
+    @property
+    def file(self) -> str:
+        return self.files[-1] if self.files else ""
+
+    @property
+    def source(self) -> str:
+        """The file that `text` is the whole of."""
+        return self.seen.path if self.seen and self.from_tool and self.seen.text == self.text else ""
+
+    def hold(self, text: str, *, from_tool: bool = False) -> None:
+        self.text, self.from_tool = text, from_tool
+
+    def keep_writing(self, request: str, text: str) -> None:
+        self.hold(text)
+        self.written = (*self.written, (request, text))[-_MOST_KEPT:]
+
+    def turn_to(self, path: str) -> None:
+        self.files = (*(other for other in self.files if other != path), path)[-_MOST_KEPT:]
 
     def follow(self, tool: str, arguments: dict[str, Any], exists: Callable[[str], bool]) -> bool:
         """Turn to the file that a finished step was about, if it was about one."""
         if tool in ("move_file", "copy_file"):
             to = PurePosixPath(arguments["destination"])
             inside = to / PurePosixPath(arguments["source"]).name
-            self.file = str(inside if exists(str(inside)) else to)
+            self.turn_to(arguments["source"])
+            self.turn_to(str(inside if exists(str(inside)) else to))
         elif tool in _ABOUT_ONE_PATH:
-            self.file = arguments["path"]
+            self.turn_to(arguments["path"])
         else:
             return False
         return True
@@ -73,6 +103,8 @@ class Thread:
     question: Question | None = None
     # What "again" repeats.
     last_intents: list[Intent] = field(default_factory=list[Intent])
+    # What "and rice too" carries on from: the last request that was no aside and no undo.
+    last_work: Intent | None = None
     # AGENTS.md: None until it has been offered.
     project_guide: str | None = None
 

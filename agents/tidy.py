@@ -4,6 +4,7 @@ import asyncio
 import difflib
 import logging
 import re
+from collections.abc import Awaitable, Callable
 from contextlib import aclosing
 
 from ..core.errors import SaysoError
@@ -29,11 +30,44 @@ PROMPT = (
 PROMPT_TOKENS = 300
 LONGEST_CHANGE = 4
 
+# A very short sentence stays with the next. The space after each is kept, to join them again.
+_SENTENCE = re.compile(r"(.{12,}?(?:[.!?](?=\s)|[。！？]+)|.+)(\s*)", re.DOTALL)
 _WORD = re.compile(rf"[{HAN}]|-?\d+(?:[.:]\d+)*|[^\W_{HAN}]+(?:'[a-z]+)?")
 _FILLERS = re.compile(r"(?<= )(?:(?:u+[mh]+|erm?|a+h+|hm+|you know|i mean|[嗯呃啊唔]|那 个) )+")
 _NEGATION = re.compile(r"\b(?:no|not|never|cannot)\b|n't|[不没别无非未]")
 
 log = logging.getLogger(__name__)
+
+
+class RunningTidy:
+    """Cleans a dictation sentence by sentence while it is spoken, so that only its end is left when it stops."""
+
+    def __init__(self, clean: Callable[[str], Awaitable[str]]) -> None:
+        self._clean = clean
+        self._turn = asyncio.Lock()
+        self._sentences: dict[tuple[int, str], asyncio.Task[str]] = {}
+
+    def follow(self, text: str | None) -> None:
+        """Takes the words so far, at a pause. None says that speech has gone on, which spoils no work."""
+        if text is None:
+            return
+        before, self._sentences = self._sentences, {}
+        for place in enumerate(sentence for sentence, _ in _SENTENCE.findall(text)):
+            self._sentences[place] = before.pop(place, None) or asyncio.create_task(self._in_turn(place[1]))
+        for outdated in before.values():
+            outdated.cancel()
+
+    async def finish(self, text: str) -> str:
+        self.follow(text)
+        cleaned = await asyncio.gather(*self._sentences.values())
+        return "".join(sentence + gap for sentence, (_, gap) in zip(cleaned, _SENTENCE.findall(text), strict=True))
+
+    def drop(self) -> None:
+        self.follow("")
+
+    async def _in_turn(self, sentence: str) -> str:
+        async with self._turn:
+            return await self._clean(sentence)
 
 
 async def tidy(text: str, models: Models, model: ModelInfo) -> str:

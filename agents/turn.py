@@ -19,10 +19,13 @@ from .phrases import as_text, phrase
 from .roles import Role
 from .session import Session
 from .steps import Step, Stop
-from .thread import WHOLE_FILE_TOOLS, Question
+from .thread import WHOLE_FILE_TOOLS, Question, Seen
+from .understanding.finder import Finder
 from .understanding.intent import Intent
+from .understanding.thanks import is_thanks
 
 MOST_STEPS = 30
+_ASIDES = ("chat", "undo", "recall")
 
 
 class Unfinished(Stop):
@@ -78,6 +81,9 @@ class Turn:
     def allowed(self) -> set[str]:
         return self.session.allowed(self.role)
 
+    def finder(self) -> Finder:
+        return Finder(self.session.root, self.session.names, self.session.reader.embed, self.focus.file)
+
     def confirm(self) -> None:
         self.confirmed.set()
         for event in self._held:
@@ -88,7 +94,9 @@ class Turn:
         """Move the conversation on, however the turn ended."""
         thread = self.session.thread
         thread.focus, thread.question = self.focus, self.question
-        thread.last_intents = self.intents or thread.last_intents
+        if self.intents and not is_thanks(self.text):
+            thread.last_intents = self.intents
+            thread.last_work = thread.last_work if self.intents[-1].action in _ASIDES else self.intents[-1]
         if self.reply and not self.text.startswith("/") and not any(step.tool == "forget" for step in self.steps):
             thread.add(self.text, self.reply)
         self.session.names_are_stale |= self.changes > 0 or any(step.tool == "undo" for step in self.steps)
@@ -171,19 +179,24 @@ class Turn:
 
     async def read(self, path: str, before: Step) -> str:
         """A file's text for the model, which sees none without a card."""
-        if not self.has_read(path):
+        if not self.turn_back_to(path):
             step = Step("read_file", {"path": path}, feeds=True)
             self.add(step, before=before)
             await self.act(step)
         return self.focus.text
 
-    def has_read(self, path: str) -> bool:
-        return self.focus.source is not None and self.focus.source == self._stamp(path)
+    def turn_back_to(self, path: str) -> bool:
+        """Make a file's text the latest result, if it is the one last read and has not changed since."""
+        seen = self.focus.seen
+        if not seen or (seen.path, seen.modified) != (path, self._modified(path)):
+            return False
+        self.focus.hold(seen.text, from_tool=True)
+        return True
 
-    def _stamp(self, path: str) -> tuple[str, int] | None:
+    def _modified(self, path: str) -> int:
         with suppress(OSError, ValueError):
-            return path, (self.session.root / path).stat().st_mtime_ns
-        return None
+            return (self.session.root / path).stat().st_mtime_ns
+        return 0
 
     def _refocus(self, step: Step, outcome: Outcome) -> None:
         focus, arguments = self.focus, step.arguments
@@ -192,10 +205,11 @@ class Turn:
         if outcome.status != "done":
             if outcome.text:
                 focus.hold(outcome.text, from_tool=True)
-        elif not focus.follow(step.tool, arguments, lambda path: bool(self._stamp(path))):
+        elif not focus.follow(step.tool, arguments, lambda path: bool(self._modified(path))):
             focus.hold(outcome.text, from_tool=True)
         elif step.tool in WHOLE_FILE_TOOLS:
-            focus.hold(arguments.get("content", outcome.text), self._stamp(focus.file), from_tool=True)
+            focus.seen = Seen(focus.file, self._modified(focus.file), arguments.get("content", outcome.text))
+            focus.hold(focus.seen.text, from_tool=True)
         else:
             focus.hold("")
 
@@ -220,16 +234,17 @@ class Turn:
         think = self.session.settings.think and model.thinks and "schema" not in options
         call = Call(self._prompt(model, instruction), left if think else min(max_tokens, left), think=think, **options)
         self.model_name, self.cut_off = model.name, False
+        before, pieces = self.tokens, 0
+        estimate = model.context - left
         with self.timing("model"):
             async with aclosing(self.session.models.stream(model, call)) as chunks:
                 async for chunk in chunks:
+                    # The server counts only at the end, which a reply that is stopped early never reaches.
+                    used = chunk.tokens or e.Tokens(prompt=estimate, reply=(pieces := pieces + 1))
+                    self.tokens = e.Tokens(prompt=before.prompt + used.prompt, reply=before.reply + used.reply)
+                    self.cut_off = chunk.cut_off
                     if chunk.thinking:
                         self.emit(e.Thinking(delta=chunk.thinking))
-                    if used := chunk.tokens:
-                        self.tokens = e.Tokens(
-                            prompt=self.tokens.prompt + used.prompt, reply=self.tokens.reply + used.reply
-                        )
-                        self.cut_off = chunk.cut_off
                     if chunk.text:
                         yield chunk.text
 

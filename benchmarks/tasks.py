@@ -56,9 +56,10 @@ def copy_workspace(folder, copy):
     shutil.copytree(folder / "workspace", copy, ignore=shutil.ignore_patterns("__pycache__", ".pytest_cache"))
     for path in (copy, *copy.rglob("*")):
         path.chmod(path.stat().st_mode | stat.S_IWUSR)
-    git = ["git", "-c", "user.name=x", "-c", "user.email=x@example.org", "-c", "commit.gpgsign=false"]
-    for step in (["init", "-qb", "trunk"], ["add", "."], ["commit", "-qm", "First version"]):
-        subprocess.run([*git, *step], cwd=copy, check=True)
+    settings = {"user.name": "x", "user.email": "x@example.org", "commit.gpgsign": "false"}
+    configuring = (["config", *setting] for setting in settings.items())
+    for step in (["init", "-qb", "trunk"], *configuring, ["add", "."], ["commit", "-qm", "First version"]):
+        subprocess.run(["git", *step], cwd=copy, check=True)
     return copy
 
 

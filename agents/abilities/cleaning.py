@@ -5,8 +5,17 @@ import json
 import re
 import tomllib
 import warnings
+from collections.abc import Callable
+
+import yaml
 
 FENCE = "```"
+_PARSERS: dict[str, Callable[[str], object]] = {
+    "python": ast.parse,
+    "json": json.loads,
+    "toml": tomllib.loads,
+    "yaml": lambda text: list(yaml.parse(text)),  # pyright: ignore[reportUnknownMemberType, reportUnknownArgumentType]
+}
 _PREAMBLE = re.compile(
     r"\A(?:(?:sure|certainly|of course|okay|好的|当然)[^\n]{0,20}?[,.!，。！]\s*)?"
     r"(?:(?:here(?:['’]s| is| are)(?! what| how| why)|below is|以下是|下面是|这是)[^\n]{0,120}?[:：]\s*"
@@ -84,8 +93,8 @@ def is_looping(text: str) -> bool:
 def parse_error(text: str, language: str) -> str | None:
     try:
         with warnings.catch_warnings(action="ignore"):
-            if parse := {"python": ast.parse, "json": json.loads, "toml": tomllib.loads}.get(language):
+            if parse := _PARSERS.get(language):
                 parse(text)
-    except (SyntaxError, ValueError, RecursionError) as error:
+    except (SyntaxError, ValueError, RecursionError, yaml.YAMLError) as error:
         return str(error)
     return None

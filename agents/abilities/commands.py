@@ -9,8 +9,8 @@ from ..turn import Turn
 from ..understanding.dictated import as_command
 from ..understanding.examples import Example
 from ..understanding.intent import Intent
+from ..understanding.keywords import keywords
 from .content import fenced, write_code
-from .passages import keywords
 
 _EVERYDAY = keywords(
     "i me my we you have has got here there show tell give see check get can could please many much file files "

@@ -1,5 +1,6 @@
 """The content of a file that is about to be written."""
 
+import asyncio
 import re
 from contextlib import aclosing
 
@@ -9,6 +10,7 @@ from ..naming import code_language, code_suffix
 from ..phrases import as_text
 from ..steps import Step, Stop
 from ..turn import Turn
+from ..understanding.peeking import in_its_form
 from .cleaning import FENCE, code_in, in_fence, is_closed, is_looping, parse_error, prose_in
 from .passages import named_part
 
@@ -28,7 +30,9 @@ async def fill(turn: Turn, step: Step) -> None:
     if "content" in step.arguments:
         return
     language, focus = code_language(step.arguments["path"]), turn.focus
-    if step.writes_code or (language and "described" in step.slots):
+    if step.words:
+        content = focus.item = step.words
+    elif step.writes_code or (language and "described" in step.slots):
         if "write_code" not in turn.allowed:
             raise Stop(turn.phrase("no_role", tool="write_code"), "denied")
         content = focus.code = await write_code(turn, step, await _task(turn, step, language), language)
@@ -41,7 +45,13 @@ async def fill(turn: Turn, step: Step) -> None:
         content = content if focus.from_tool else prose_in(content)
     if not content.strip():
         raise Stop(turn.phrase("nothing_to_use"))
-    step.arguments["content"] = content.rstrip("\n") + "\n"
+    content = content.rstrip("\n")
+    if step.tool == "append_file" and not language:
+        is_whole = not step.words or bool(re.search(f"[\"'“‘「]{re.escape(content[:50])}", step.brief))
+        content = await asyncio.to_thread(
+            in_its_form, turn.session.root, step.arguments["path"], content, whole=is_whole
+        )
+    step.arguments["content"] = content + "\n"
 
 
 async def _task(turn: Turn, step: Step, language: str) -> str:

@@ -12,6 +12,9 @@ from ..understanding.finder import written_name
 
 MOST_ATTEMPTS = 3
 _WRITTEN = {"run_command": "command", "run_snippet": "code", "create_file": "content", "write_file": "content"}
+# A reason that asks for one of these cannot be about how to write the denied step.
+_OF_ITS_OWN = {"read", "list", "search", "summarize", "delete", "move", "copy", "mkdir", "open", "undo"}
+_SURE = 0.8
 _REFUSAL = re.compile(
     r"\W*(?:(?:no|nope|nah|thanks|wait|sorry|please|actually)\b\W*)*+"
     r"(?:$|not (?:now|yet|today)|later|never ?mind|cancel|stop|skip|forget it|"
@@ -20,6 +23,7 @@ _REFUSAL = re.compile(
     r"[先暂]时?不|不[用要]?了?\W*$|算了|取消)",
     re.IGNORECASE,
 )
+_FAULT_OF_ITS_OWN = re.compile(r"^(?:E +)?(?:ModuleNotFound|Name|Syntax|Indentation)Error\b", re.MULTILINE)
 _OTHER_NAME = re.compile(
     r"\W*(?:(?:no|sorry|actually)\W+|不[，,]\s*)?(?:(?:(?:call|name) it|I meant?|use|make it|"
     r"(?:save|put) it (?:as|in|to)|"
@@ -28,11 +32,17 @@ _OTHER_NAME = re.compile(
 )
 
 
+class Redirected(Exception):
+    """A card was denied with a request to do something else."""
+
+
 async def next_attempt(turn: Turn, step: Step, stop: Unfinished) -> list[Step]:
     """Steps to take in this one's place. None means give up."""
     outcome = stop.outcome
-    if outcome.status == "denied" and outcome.reason.strip():
-        return _as_told(step, outcome.reason.strip())
+    if outcome.status == "denied" and (reason := outcome.reason.strip()):
+        if await _is_another_request(turn, reason):
+            raise Redirected(reason)
+        return _as_told(step, reason)
     attempts = sum(other.mend and other.status == "failed" for other in turn.steps)
     if outcome.status != "failed" or not step.mend or attempts > MOST_ATTEMPTS:
         return []
@@ -46,6 +56,14 @@ async def next_attempt(turn: Turn, step: Step, stop: Unfinished) -> list[Step]:
     essentials = "\n".join(re.findall(r"^(?:E |>|\w*Error\b).*", outcome.text, re.MULTILINE)[:8]) or failure
     fix = Step("edit_file", {"path": path}, f"Fix the bug that causes this failure:\n{clipped(essentials, 250)}")
     return [fix, Step("run_command", dict(step.arguments), step.brief, mend=True)]
+
+
+async def _is_another_request(turn: Turn, reason: str) -> bool:
+    name = written_name(reason)
+    if _REFUSAL.match(reason) or (name and _OTHER_NAME.match(reason.replace(name, "\0"))):
+        return False
+    intents = await turn.session.reader.read(reason, turn.finder())
+    return intents[0].action in _OF_ITS_OWN and intents[0].confidence > _SURE
 
 
 def _as_told(step: Step, reason: str) -> list[Step]:
@@ -87,6 +105,8 @@ def _culprit(turn: Turn, step: Step, output: str) -> str | None:
     said = re.findall(r"[\w./-]+\.\w+", f"{step.arguments['command']}\n{clipped(output, 2000)}")
     root = f"{turn.session.root}/"
     named = [path for path in (name.removeprefix(root).removeprefix("./") for name in said) if path in files]
+    if named and is_test(named[-1]) and _FAULT_OF_ITS_OWN.search(output):
+        return named[-1]
     if sources := [path for path in named if not is_test(path)]:
         return sources[-1]
     tested = {re.sub(r"^test_|_test(?=\.)", "", PurePosixPath(path).name) for path in named}

@@ -3,12 +3,13 @@
 import asyncio
 import re
 
-from ...core.text import HAN
+from ...core.numbers import ORDINALS
 from ..budget import clipped, fits, parts_of
 from ..models import base
 from ..steps import Stop
 from ..turn import Turn
-from .numbers import NUMBER, ORDINALS, value_of
+from ..understanding.keywords import keywords
+from .numbers import NUMBER, value_of
 
 _UNIT = (
     r"(?P<unit>paragraph|line|sentence|item|bullet|point|section|段|行|句|条|节)(?P<plural>s)?(?:(?<![a-z])|(?![a-z]))"
@@ -39,9 +40,6 @@ _SAME = {
     "point": "item",
     "节": "section",
 }
-_COMMON = frozenset(
-    "the a an of to in on is are was be and or it that this what which who when how does do for with at by".split()  # noqa: SIM905
-)
 _MOST_EMBEDDED = 60
 
 
@@ -74,11 +72,6 @@ def named_part(turn: Turn, text: str, request: str) -> str:
     if not (span := span_of_part(text, request)):
         raise Stop(turn.phrase("no_such_part"))
     return text[span[0] : span[1]]
-
-
-def keywords(text: str) -> set[str]:
-    words = {word[:5] for word in re.findall(r"[a-z]+|\d+", text.lower()) if word not in _COMMON}
-    return words | set(re.findall(f"(?=([{HAN}]{{2}}))", text))
 
 
 async def ranked(turn: Turn, passages: list[str], question: str) -> list[tuple[float, int]]:

@@ -23,6 +23,8 @@ _SAVING = (
     r"(?:,? (?:and |then )*(?:save|put|keep|store|write)\w* (?:it|that|them|the \w+))? (?:in|into|to|as|called|named)"
     r"|[，,]?\s*(?:保?存|写|放)[到进入为成在]|^在"
 )
+# What a later request may call the result, beside the words that asked for it.
+_CALLED = {"summarize": "summary 总结 摘要", "translate": "translation 翻译 译文", "explain": "explanation 解释"}
 _LANGUAGES = {
     "English": "英[文语]", "Chinese": "中文|汉语|Mandarin", "Japanese": "日[文语]", "Korean": "韩[文语]",
     "French": "法[文语]", "German": "德[文语]", "Spanish": "西班牙[文语]", "Russian": "俄[文语]",
@@ -53,7 +55,7 @@ async def transform(turn: Turn, step: Step) -> None:
 def _keep(turn: Turn, step: Step, result: str) -> None:
     if turn.cut_off and step.feeds:
         raise Stop(turn.phrase("content_cut_off"))
-    turn.focus.hold(result)
+    turn.focus.keep_writing(f"{_CALLED.get(step.tool, '')} {_order(step)}", result)
 
 
 def _order(step: Step) -> str:

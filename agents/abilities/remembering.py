@@ -11,7 +11,7 @@ from ..phrases import as_text
 from ..steps import Step
 from ..thread import Focus
 from ..turn import Turn
-from .passages import keywords
+from ..understanding.keywords import keywords
 from .talking import reply, speak
 
 _TO_DO = re.compile(r"remind|to-? ?do|don't let me forget|\bI (?:need|have) to\b|提醒|待办|别忘", re.IGNORECASE)

@@ -1,10 +1,11 @@
 """Changing the value of a `name = value` line, in any of the forms that such lines take."""
 
+import json
 import re
 
 from rapidfuzz import fuzz
 
-from .numbers import COUNTS, value_of
+from .numbers import SPELLED, value_of
 
 # Long lines are left out and blanks are not given back, or matching would take seconds.
 _SETTING = re.compile(
@@ -12,14 +13,20 @@ _SETTING = re.compile(
     r"""[ \t]*+[=:：,][ \t]*+(?P<quote>["']?)(?P<value>.*?)(?P=quote)[,;]?(?:[ \t]++(?:#|//).*)?$""",
     re.MULTILINE,
 )
-_AMOUNT = re.compile(rf"(?P<number>-?\d[\d,]*(?:\.\d+)?|(?:{'|'.join(COUNTS)})\b)\s*(?P<unit>.*)", re.IGNORECASE)
+_AMOUNT = re.compile(rf"(?P<number>-?\d[\d,]*(?:\.\d+)?|{SPELLED})\s*(?P<unit>.*)", re.IGNORECASE)
 _USUAL_UNIT = re.compile(r"seconds?|secs?|times|秒钟?|[次个]")
 _OTHER_UNIT = re.compile(r"(?<![a-z])(?:ms|millis\w*|mins?|minutes|hours|days)\b")
+_ANOTHER_SETTING = re.compile(r"""[,;] *["']?\w+["']? *[=:]""")
 _SWITCHES = (("true", "false"), ("on", "off"), ("yes", "no"))
 
 
 def is_setting(text: str, name: str) -> bool:
     return any(_spoken(match["key"]) == _spoken(name) != [] for match in _SETTING.finditer(text))
+
+
+def setting_names(text: str) -> list[str]:
+    """Each as it would be said."""
+    return list(dict.fromkeys(" ".join(_spoken(match["key"])) for match in _SETTING.finditer(text)))
 
 
 def with_setting(text: str, name: str, value: str | bool, request: str, old: str = "") -> str | None:
@@ -34,7 +41,8 @@ def with_setting(text: str, name: str, value: str | bool, request: str, old: str
     if not scored or (len(scored) > 1 and scored[1][0] == scored[0][0]):
         return None
     match = scored[0][1]
-    if "," in match["value"] and not match["quote"] and "," in text[match.end("key") : match.start("value")]:
+    is_a_row = "," in match["value"] and not match["quote"] and "," in text[match.end("key") : match.start("value")]
+    if is_a_row or _ANOTHER_SETTING.search(match["value"]) or (match["quote"] and match["quote"] in match["value"]):
         return None
     written = _like(match, value)
     return None if written is None else text[: match.start("value")] + written + text[match.end("value") :]
@@ -69,12 +77,15 @@ def _like(setting: re.Match[str], value: str | bool) -> str | None:
         return pair[side].capitalize() if current[0].isupper() else pair[side]
     if isinstance(value, bool):
         return None
-    if setting["quote"] or not re.fullmatch(r"-?[\d._]+", current):
-        return said
+    if quote := setting["quote"]:
+        return None if quote in said or "\\" in said else said
+    if not re.fullmatch(r"-?[\d._]+", current):
+        # Bare, these would start a comment or another key in YAML.
+        return json.dumps(said, ensure_ascii=False) if ":" in setting[0] and re.search(r": |(?:^| )#", said) else said
     if not (amount := _AMOUNT.fullmatch(said)):
         return None
     number, unit, line = amount["number"], amount["unit"].lower(), setting[0].lower()
     is_its_unit = unit.rstrip("s") in (word.rstrip("s") for word in _spoken(setting[0]))
     if unit and not is_its_unit and not (_USUAL_UNIT.fullmatch(unit) and not _OTHER_UNIT.search(line)):
         return None
-    return str(value_of(number)) if number.isalpha() else number.replace(",", "")
+    return number.replace(",", "") if re.search(r"\d", number) else str(value_of(number))

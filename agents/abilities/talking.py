@@ -10,8 +10,10 @@ from ..budget import clipped
 from ..phrases import as_text
 from ..steps import Step, Stop
 from ..turn import Turn
+from ..understanding.keywords import keywords
+from .at_once import reply_at_once
 from .cleaning import code_in, is_looping
-from .passages import bearing_on, keywords, named_part, new_results, ranked
+from .passages import bearing_on, named_part, new_results, ranked
 
 # With nothing done, a reply that opens like this claims something that did not happen.
 _CLAIM = re.compile(
@@ -26,9 +28,7 @@ _PARAGRAPH_END = re.compile(r"(?<=.{100})[.。!！]\n\n")
 _GOES_ON = re.compile(r"```|[:：]\n|^\s*(?:\d+\.|[-*]) ", re.MULTILINE)
 _WANTS_MORE = re.compile(r"\b(?:more|detail|steps?|list|example|compare)|详细|步骤|例", re.IGNORECASE)
 _POINTS_BACK = re.compile(r"\b(?:it|that|this|those|them|why|output|error|result)\b|[这那它]|为什么|结果|输出", re.I)
-_ASKS_THE_TIME = re.compile(
-    r"\bwhat time is it\b|\b(?:the|current) time(?: now| is it)?\W*$|几点了|现在.{0,2}(?:几点|时间)", re.I
-)
+_ASKS_THE_TIME = re.compile(r"\btime\b.*\b(?:now|is it)\b|\b(?:how long|hours?) (?:until|till)\b|现在|几点", re.I)
 _ABOUT_THE_PAST = re.compile(r"\b(?:did|have) you\b|\bwhat happened\b|刚才|了吗|了什么", re.IGNORECASE)
 
 
@@ -62,6 +62,8 @@ async def speak(
 
 
 async def reply(turn: Turn, step: Step) -> None:
+    if sentence := not turn.guidance and reply_at_once(turn, step.brief):
+        return turn.say(sentence)
     with turn.timing("recall"):
         memories = await turn.session.memory.recall(step.brief, asked=False, limit=3)
     context = [f"(From memory, {memory.created:%Y-%m-%d}: {memory.text})" for memory in memories]
@@ -112,7 +114,7 @@ async def answer(turn: Turn, step: Step) -> None:
         turn.say(_quoted("\n\n".join(clipped(lines[index], 200) for index in close)))
         return
     passages = await bearing_on(turn, text, step.brief, await _reading_limit(turn))
-    await speak(turn, f"{passages.strip()}\n\n{turn.phrase('ask_from_text')}{step.brief}", 300)
+    turn.focus.hold(await speak(turn, f"{passages.strip()}\n\n{turn.phrase('ask_from_text')}{step.brief}", 300))
     if passages != text:
         turn.say(turn.phrase("from_passages"))
 

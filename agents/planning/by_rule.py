@@ -9,7 +9,7 @@ from ..understanding.intent import Intent
 from . import changing, looking, running, talk, writing
 from .draft import Draft
 
-# One for each file in agents/examples.
+# One for each file in agents/examples, but for "same", which has become one of these by now.
 PLANS: dict[str, Callable[[Draft, Intent], Awaitable[None]]] = {
     "chat": talk.chat, "recall": talk.recall, "remember": talk.remember, "forget": talk.forget, "persona": talk.persona,
     "list": looking.list_, "read": looking.read, "search": looking.search, "ask": looking.ask,
@@ -28,4 +28,6 @@ async def plan_by_rule(turn: Turn, finder: Finder, intents: list[Intent]) -> lis
     draft = Draft(turn, finder)
     for intent in intents:
         await PLANS[intent.action](draft, intent)
+    for path in draft.files.named_so_far:
+        turn.focus.turn_to(path)
     return draft.steps

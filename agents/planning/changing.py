@@ -1,5 +1,6 @@
 """Plans for changing files that are there."""
 
+import asyncio
 import re
 from pathlib import PurePosixPath
 
@@ -9,6 +10,8 @@ from ..naming import code_language, free_name
 from ..thread import Question
 from ..understanding.finder import FOLDER_WORD, is_pronoun, written_name
 from ..understanding.intent import Intent
+from ..understanding.peeking import has_item
+from ..understanding.pointing import BY_ORDER
 from .draft import Draft
 from .talk import TO_DO, changes_a_to_do, remember
 from .writing import code
@@ -17,6 +20,8 @@ _DESCRIBES_CODE = re.compile("function|method|comment|函数|方法|注释", re.
 _SYMBOL = re.compile(r"[A-Za-z]+(?:_[A-Za-z0-9]+)+|[a-z]+[A-Z][A-Za-z]*")
 _EMPTIES = re.compile(r"\b(?:clear|empty)\b(?! out| away| (?:file|folder|director))|清空", re.IGNORECASE)
 _NOT_AT_THE_END = re.compile(r"\b(?:top|start|beginning|before|above|below|mark)\b|\bafter (?!that)|开头|前面", re.I)
+_FILE = re.compile(r"\b(?:file|folder|directory|script|log)s?\b|文件|目录|脚本|日志", re.IGNORECASE)
+_OF_SEVERAL = re.compile(r"\b(?:those|them|two)\b|两个", re.IGNORECASE)
 _RENAME = re.compile(r"renam|\bcall|\bname|改名|命名|改成|改为|叫", re.IGNORECASE)
 
 
@@ -31,9 +36,11 @@ async def append(draft: Draft, intent: Intent) -> None:
         intent.order.replace(text or "\0", " ")
     ):
         return await edit(draft, intent)
-    if is_pronoun(text) and not draft.has_result:
-        raise Question(draft.turn.phrase("what_text"), intent, "text")
-    draft.add("append_file", intent, path=path, **({} if is_pronoun(text) else {"content": f"{text}\n"}))
+    if is_pronoun(text) and (not draft.has_result or (not draft.steps and draft.turn.focus.source == path)):
+        if not draft.turn.focus.item:
+            raise Question(draft.turn.phrase("what_text"), intent, "text")
+        text = intent.slots["text"] = draft.turn.focus.item
+    draft.add("append_file", intent, path=path).words = "" if is_pronoun(text) else text
 
 
 async def edit(draft: Draft, intent: Intent) -> None:
@@ -88,8 +95,27 @@ async def delete(draft: Draft, intent: Intent) -> None:
         return None
     if names_a_part(intent.order) or _EMPTIES.search(intent.order):
         return await edit(draft, intent)
+    if await _is_an_item(draft, phrase := intent.slots.get("file", "")):
+        intent.action, intent.slots = "edit", {"old": phrase, "file": draft.finder.current}
+        return await edit(draft, intent)
     for path in await draft.files.files(intent):
         draft.add("delete_file", intent, path=path)
+
+
+async def _is_an_item(draft: Draft, phrase: str) -> bool:
+    """With a list in view, "the dentist one" is on it, unless a file is called that."""
+    finder = draft.finder
+    if (
+        not finder.current
+        or is_pronoun(phrase)
+        or written_name(phrase)
+        or finder.mentioned(phrase)
+        or _FILE.search(phrase)
+    ):
+        return False
+    if BY_ORDER.search(phrase) and len(draft.turn.focus.files) > 1 and _OF_SEVERAL.search(phrase):
+        return False
+    return await asyncio.to_thread(has_item, finder.root, finder.current, phrase)
 
 
 async def mkdir(draft: Draft, intent: Intent) -> None:

@@ -11,6 +11,9 @@ from ..understanding.intent import Intent
 from .locating import Locator
 
 _WHOLE_NAME = re.compile(r"\b(?:Docker|Make)file\b")
+_FORMAT = re.compile(
+    r"(?:an? )?(?:(?P<markdown>markdown|md)|(?:plain )?text|txt)(?: file| format| ?文件| ?格式)?", re.I
+)
 _IN_A_FOLDER = re.compile(
     r"\b(?:in|inside|under) (?:the )?([\w./-]+) (?:folder|directory)|在 ?([\w./-]+?) ?(?:文件夹|目录)"
 )
@@ -46,16 +49,21 @@ class Draft:
         if "pasted" in intent.slots:
             return None
         path = await self.files.named(intent)
-        if not path and "text" not in intent.slots and not self.has_result:
+        if not path and "text" not in intent.slots and (not self.has_result or self._is_about_the_file(intent)):
             path = self.finder.current
         if not path:
             return None
         last = self.last
         if last and last.arguments.get("path") == path and last.tool in ("read_file", "create_file"):
             last.feeds = last.tool == "read_file"
-        elif last or not self.turn.has_read(path):
+        elif last or not self.turn.turn_back_to(path):
             self.add("list_files" if self.files.is_folder(path) else "read_file", intent, path=path).feeds = True
         return path
+
+    def _is_about_the_file(self, intent: Intent) -> bool:
+        """After a question about a file, "it" is still the file, and not the answer."""
+        last = self.turn.session.thread.last_work
+        return not self.steps and intent.action != "save" and bool(last and last.action == "ask")
 
     def is_own_draft(self, path: str) -> bool:
         return "revise_draft" in self.turn.allowed and self.turn.session.root / path in self.turn.session.drafts
@@ -63,6 +71,8 @@ class Draft:
     def new_path(self, intent: Intent, about: str, suffix: str) -> str:
         """Where new content goes. With no name given, it gets one from what it is `about`."""
         path = self.files.destination(intent)
+        if path and (form := _FORMAT.fullmatch(path)):
+            path, suffix = None, ".md" if form["markdown"] else ".txt"
         if not path and (name := written_name(intent.order)) and not self.finder.exact(name):
             path = name
         path = path or next(iter(_WHOLE_NAME.findall(intent.order)), None)

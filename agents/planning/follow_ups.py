@@ -8,7 +8,10 @@ from ..thread import Question
 from ..turn import Turn
 from ..understanding.finder import Finder, written_name
 from ..understanding.intent import Intent
-from .locating import EVERY, chosen_by_order
+from ..understanding.pointing import by_order
+from .carrying_on import the_same, with_its_subject
+from .locating import EVERY
+from .sources import with_its_source
 
 _DISMISSAL = re.compile(r"\W*(?:cancel|no\W*$|stop|forget it|neither|none)|.*(?:never ?mind|算了|不用了|取消)", re.I)
 _NEGATION = re.compile(r"n['’]t\b|\b(?:not|never|keep|except)\b|别|不要|不是", re.IGNORECASE)
@@ -18,21 +21,30 @@ _AGAIN = re.compile(
     r"|再来一?[个次遍首]\W*",
     re.IGNORECASE,
 )
-_SAME_FOR = re.compile(r"(?:(?:and|now|do|the)\W+)*same(?: thing)? (?:for|with|to) (.+?)\W*", re.IGNORECASE)
+_CARRIES_ON = re.compile(r"\b(?:too|as well|also|same|instead)\b|也|还有|再", re.IGNORECASE)
 _SURE = 0.8
 
 
 async def in_context(turn: Turn, intents: list[Intent], finder: Finder) -> list[Intent]:
     thread = turn.session.thread
     if thread.question:
-        return await _answered(turn, thread.question, intents, finder)
-    if last := thread.last_intents:
-        if _AGAIN.fullmatch(turn.text):
-            return intents if any(intent.action in ("delete", "move", "undo") for intent in last) else _anew(turn, last)
-        if len(last) == 1 and "file" in last[0].slots and (same := _SAME_FOR.fullmatch(turn.text)):
-            text = last[0].text.replace(last[0].slots["file"], same[1])
-            return [replace(last[0], text=text, slots=last[0].slots | {"file": same[1]})]
-    return intents
+        intents = await _answered(turn, thread.question, intents, finder)
+    elif thread.last_intents and _AGAIN.fullmatch(turn.text):
+        is_repeatable = not any(intent.action in ("delete", "move", "undo") for intent in thread.last_intents)
+        if is_repeatable:
+            return _anew(turn, thread.last_intents)
+    last = thread.last_work
+    if thread.last_intents and thread.last_intents[-1].action == "chat" and intents[0].action == "same":
+        # "And Spain?" goes on from the aside, and "rice too" from the work before it.
+        last = last if _CARRIES_ON.search(turn.text) or "new" in intents[0].slots else None
+    whole: list[Intent] = []
+    for intent in intents:
+        if intent.action == "same":
+            intent = the_same(intent, last, finder)
+        elif intent.action == "edit":
+            intent = with_its_subject(intent, last)
+        whole.append(last := intent if whole else await with_its_source(turn, intent, finder))
+    return whole
 
 
 def _anew(turn: Turn, last: list[Intent]) -> list[Intent]:
@@ -44,7 +56,7 @@ async def _answered(turn: Turn, question: Question, intents: list[Intent], finde
     first, text = intents[0], turn.text.strip().rstrip(".。!！")
     if _DISMISSAL.match(text) and len(text) < 40:
         raise Stop(turn.phrase("never_mind"), "done")
-    is_new_request = first.confidence > _SURE and first.action not in ("chat", "read", question.intent.action)
+    is_new_request = first.confidence > _SURE and first.action not in ("chat", "read", "same", question.intent.action)
     if question.slot == "file":
         # One word, such as "north", is no request, whatever it was taken for.
         is_new_request = is_new_request and bool(first.slots or not question.choices or len(text) > 20)
@@ -69,5 +81,5 @@ async def _file(question: Question, text: str, finder: Finder) -> str | None:
         return "\n".join(choices)
     found = finder.exact(text) or finder.by_words(text, among=choices)
     if len(found) != 1 and choices:
-        found = chosen_by_order(text, choices) or await finder.by_meaning(text, among=choices)
+        found = by_order(text, choices) or await finder.by_meaning(text, among=choices)
     return found[0] if len(found) == 1 else None

@@ -4,25 +4,25 @@ import asyncio
 import os
 import re
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 
 from ..phrases import as_code, as_text
 from ..thread import Question
 from ..turn import Turn
-from ..understanding.definitions import defining_files
 from ..understanding.finder import Finder, is_pronoun, written_name
 from ..understanding.intent import Intent
+from ..understanding.peeking import defining_files
+from ..understanding.pointing import BY_ORDER, EARLIER, OTHER, by_order
 
 _MOST_CHOICES = 6
 _MOST_AT_ONCE = 12
-_ORDINALS = ("first|former|第一|前", "second|第二", "third|第三", "fourth|第四", "fifth|第五", "sixth|第六")
-_ORIGINAL = re.compile("original|原", re.IGNORECASE)
 _COPY = re.compile(r"\bcopy\b|副本", re.IGNORECASE)
 _LATEST = re.compile(r"latest|newest|most recent|最新|最近", re.IGNORECASE)
-_BY_ORDER = re.compile(r"\bone\b|第.个")
 _EXCEPTION = re.compile(
     r"\b(?:but|except|apart from|other than|keep|leave|not)\b|除了|保留|留着|留下|但", re.IGNORECASE
 )
 EVERY = re.compile(r"\b(?:all|both|every|each)\b|所有|全部|都", re.IGNORECASE)
+_THERE = ("it", "there", "in there", "that folder", "里面", "里头", "进去", "那里")
 _HERE = re.compile(r"\b(?:here|this|current|project|repo|workspace)\b|当前|这[里儿个]|项目", re.IGNORECASE)
 
 
@@ -32,7 +32,7 @@ class Locator:
     def __init__(self, turn: Turn, finder: Finder) -> None:
         self._turn = turn
         self.finder = finder
-        self._named: list[str] = []
+        self.named_so_far: list[str] = []
         self._planned: list[str] = []
         self._planned_folders: list[str] = []
 
@@ -54,7 +54,7 @@ class Locator:
             raise self._which(intent, found)
         if found:
             self.finder.current = found[0]
-            self._named.append(found[0])
+            self.named_so_far.append(found[0])
         return found[0] if found else None
 
     async def several(self, intent: Intent) -> list[str]:
@@ -78,13 +78,13 @@ class Locator:
 
     async def _candidates(self, intent: Intent) -> list[str]:
         finder, phrase = self.finder, _bare(intent.slots.get("file", ""))
-        if self._planned and (_ORIGINAL.search(phrase) or _COPY.search(phrase)) and not finder.exact(phrase):
-            return self._named[-1:] if _ORIGINAL.search(phrase) else self._planned[-1:]
+        if not finder.exact(phrase) and (found := self._pointed_at(phrase)):
+            return found
         if is_pronoun(phrase) and f"@{phrase}" not in intent.order:
             found = finder.mentioned(self._words_that_may_name(intent, phrase))
+            if not found and phrase and not self._planned and len(listed := self._last_listed()) == 1:
+                return listed
             return found or ([] if phrase else await self._defining(intent))
-        if _BY_ORDER.search(phrase) and (found := chosen_by_order(phrase, self._last_listed())):
-            return found
         found = self._among_planned(phrase) or await finder.find(phrase)
         if len(found) > 1 and _LATEST.search(intent.order):
             return [max(found, key=lambda path: ((finder.root / path).lstat().st_mtime // 60, path))]
@@ -92,6 +92,27 @@ class Locator:
             found = finder.mentioned(intent.order) or finder.by_words(phrase, folders=True)
             found = found or await self._defining(intent)
         return found or self._ask_for(intent, phrase)
+
+    def _pointed_at(self, phrase: str) -> list[str]:
+        """The files that "the other one", "the first list" or "the original" may be."""
+        current = self.finder.current
+        came_up = list(dict.fromkeys(reversed([*self._turn.focus.files, *self.named_so_far, *self._planned])))
+        others = [path for path in came_up if path != current and self.exists(path) and not self.is_folder(path)]
+        if not OTHER.search(phrase) and self.finder.mentioned(phrase):
+            return []
+        if BY_ORDER.search(phrase):
+            return by_order(phrase, self._last_listed() or [*others[:1], current] * bool(others))
+        if EARLIER.search(phrase):
+            return others[:1]
+        if _COPY.search(phrase):
+            return self._planned[-1:] or [current] * bool(current)
+        if not current or not OTHER.search(phrase):
+            return []
+        suffix = PurePosixPath(current).suffix
+        for pool in (others, self.finder.siblings(current)):
+            if alike := [path for path in pool if PurePosixPath(path).suffix == suffix]:
+                return alike[:1] if pool is others else alike
+        return others[:1]
 
     def _words_that_may_name(self, intent: Intent, pronoun: str) -> str:
         words = intent.order
@@ -143,8 +164,9 @@ class Locator:
         name = _bare(intent.slots.get("to", ""))
         if not name:
             return None
-        if name.lower() in ("it", "there", "里面", "里头"):
-            return next(reversed(self._planned_folders), self.finder.current or None)
+        if name.lower() in _THERE:
+            folders = [path for path in (*self._turn.focus.files, *self._planned_folders) if self.is_folder(path)]
+            return next(reversed(folders), self.finder.current or None)
         folders = [] if written_name(name) or self.exists(name) else self.finder.by_words(name, folders=True)
         return folders[0] if len(folders) == 1 and folders[0].rpartition("/")[2].lower() in name.lower() else name
 
@@ -168,12 +190,6 @@ class Locator:
         names = [*map(as_code, paths[:_MOST_CHOICES]), *(["…"] if len(paths) > _MOST_CHOICES else [])]
         comma, last = ("、", " 还是 ") if self._turn.chinese else (", ", " or ")
         return last.join(filter(None, [comma.join(names[:-1]), names[-1]]))
-
-
-def chosen_by_order(text: str, choices: list[str]) -> list[str]:
-    """The choice that "the second one" means, if there is one."""
-    by_order = [*zip(_ORDINALS, choices, strict=False), *zip(["last|latter|后"], choices[::-1], strict=False)]
-    return [path for words, path in by_order if re.search(words, text, re.IGNORECASE)][:1]
 
 
 def _says(request: str, name: str) -> bool:

@@ -44,10 +44,6 @@ def _files_of_a_type(request: str) -> str | None:
 
 
 async def search(draft: Draft, intent: Intent) -> None:
-    is_personal = intent.confidence < 0.9 and re.search(r"\bmy\b|我的", intent.order)
-    if is_personal and await draft.turn.session.memory.recall(intent.order, asked=False, limit=1):
-        draft.add("recall", intent)
-        return
     if "text" not in intent.slots and not _files_of_a_type(intent.order):
         raise Question(draft.turn.phrase("what_search"), intent, "text")
     phrase, finder = intent.slots.get("file", ""), draft.finder
@@ -64,11 +60,6 @@ async def search(draft: Draft, intent: Intent) -> None:
 async def ask(draft: Draft, intent: Intent) -> None:
     if _ABOUT_THE_PROJECT.search(intent.slots.get("file", "")) and not draft.finder.mentioned(intent.order):
         del intent.slots["file"]
-    # What the user said outranks a file that merely has a setting of that name.
-    names_no_source = not (draft.has_result or "pasted" in intent.slots or draft.finder.mentioned(intent.order))
-    if names_no_source and await draft.turn.session.memory.recall(intent.order, asked=False, limit=1):
-        draft.add("recall", intent)
-        return None
     if not await draft.material(intent) and not draft.has_result and "pasted" not in intent.slots:
         likely = [] if _ABOUT_THE_PROJECT.search(intent.order) else await draft.finder.by_meaning(intent.order)
         if not (likely := likely or draft.finder.by_words("readme")):

@@ -2,9 +2,9 @@
 
 import re
 
-from ..abilities.passages import keywords
 from ..turn import Turn
 from ..understanding.finder import written_names
+from ..understanding.keywords import keywords
 
 _CLOSE_ENOUGH = 0.5
 _EACH_SHARED_WORD = 0.12

@@ -10,6 +10,7 @@ from ..project import argument, command_to_run, command_to_test, is_test
 from ..steps import Stop
 from ..understanding.finder import FOLDER_WORD, is_pronoun, written_name
 from ..understanding.intent import Intent
+from ..understanding.pointing import OTHER
 from .changing import edit
 from .draft import Draft
 from .looking import ask, read
@@ -25,7 +26,9 @@ async def run(draft: Draft, intent: Intent) -> None:
     if is_unsaved and is_pronoun(intent.slots.get("file", "")):
         draft.add("run_snippet", intent, code=focus.code)
         return
-    path = _program(draft, intent) or await draft.files.file(intent)
+    if program := _program(draft, intent):
+        intent.slots["file"] = program
+    path = await draft.files.file(intent)
     if not (command := command_to_run(draft.finder.root, path)):
         raise Stop(draft.turn.phrase("cannot_run", name=as_code(path)))
     just_written = any(step.writes_code for step in draft.steps)
@@ -35,7 +38,7 @@ async def run(draft: Draft, intent: Intent) -> None:
 def _program(draft: Draft, intent: Intent) -> str | None:
     """A loose name means a file that can be run, even if another's name is closer."""
     phrase = intent.slots.get("file", "")
-    if is_pronoun(phrase) or written_name(phrase) or draft.steps:
+    if is_pronoun(phrase) or written_name(phrase) or draft.steps or OTHER.search(phrase):
         return None
     programs = [path for path in draft.finder.names.files[:2000] if code_language(path) and not is_test(path)]
     found = draft.finder.by_words(phrase, among=programs) if programs else []
@@ -75,10 +78,12 @@ async def shell(draft: Draft, intent: Intent) -> None:
         return await read(draft, intent)
     if FOLDER_WORD.search(phrase) or re.search("project|项目", phrase):
         intent.slots["path"] = argument(await draft.files.folder(intent))
-    elif "command" not in intent.slots:
+    elif "command" not in intent.slots and not _is_a_commit(intent):
         found = ([finder.current] if is_pronoun(phrase) else await finder.find(phrase)) if phrase else []
         if found := [*filter(None, found)] or finder.mentioned(intent.order):
             intent.slots["path"] = argument(found[0] if len(found) == 1 else await draft.files.file(intent))
+    if _is_a_commit(intent) and is_pronoun(intent.slots.get("text", "")):
+        intent.slots["text"] = f"Update {finder.current}" if finder.current else "Save work in progress"
     command = known_command(intent)
     if not command and "run_command" not in draft.turn.allowed and (intent.slots.get("path") or draft.has_result):
         # A role with no shell can still read the file and answer.
@@ -88,6 +93,10 @@ async def shell(draft: Draft, intent: Intent) -> None:
         step.arguments["command"] = command
     else:
         step.precedents, step.mend = similar_requests(intent), True
+
+
+def _is_a_commit(intent: Intent) -> bool:
+    return any("git commit" in command for _, _, command in intent.precedents[:2])
 
 
 async def snippet(draft: Draft, intent: Intent) -> None:

@@ -2,10 +2,10 @@
 
 import re
 
-from ..abilities.passages import keywords
 from ..abilities.remembering import fact_in
 from ..understanding.finder import written_name
 from ..understanding.intent import Intent
+from ..understanding.keywords import keywords
 from .draft import Draft
 
 TO_DO = re.compile(r"to-? ?do|reminder|待办|提醒", re.IGNORECASE)

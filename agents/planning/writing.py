@@ -40,8 +40,9 @@ async def transform(draft: Draft, intent: Intent) -> None:
 
 
 async def rewrite(draft: Draft, intent: Intent) -> None:
-    held = draft.turn.focus.source if not draft.steps else None
-    path = None if "text" in intent.slots else await draft.files.named(intent) or (held[0] if held else None)
+    focus = draft.turn.focus
+    held = "" if draft.steps else focus.source if focus.text else focus.file
+    path = None if "text" in intent.slots else await draft.files.named(intent) or held
     if path and "rewrite" not in draft.turn.allowed and "edit_file" in draft.turn.allowed and "to" not in intent.slots:
         draft.add("edit_file", intent, path=path)
         return

@@ -162,10 +162,12 @@ class Finder:
             return found
         if written_name(phrase):
             return []
-        if self.current and re.search(r"\bother\b|另[一外]", phrase):
-            siblings = [path for path in self.names.files if path != self.current][:3000]
-            return _best(siblings, lambda path: Prefix.similarity(path, self.current))
         return self.by_words(phrase, folders=folders) or await self.by_meaning(phrase, folders=folders)
+
+    def siblings(self, path: str) -> list[str]:
+        """The other files whose paths start most like this one."""
+        others = [other for other in self.names.files if other != path][:3000]
+        return _best(others, lambda other: Prefix.similarity(other, path))
 
     def _pool(self, phrase: str, folders: bool) -> Sequence[str]:
         return self.names.folders if folders or FOLDER_WORD.search(phrase) else self.names.files

@@ -18,6 +18,7 @@ from .intent import Intent
 from .linear import Vectors
 from .prepare import learn, load_learned
 from .templates import Templates
+from .thanks import is_thanks
 from .training import Learned
 from .words import ngrams, without_names
 
@@ -86,7 +87,10 @@ class Reader:
         await self.load()
         return await self._memory.embed(texts)
 
-    async def read(self, text: str, finder: Finder) -> list[Intent]:
+    async def read(self, text: str, finder: Finder, *, follows: bool = False) -> list[Intent]:
+        """A request that `follows` another may leave out what that one said."""
+        if is_thanks(text):
+            return [Intent("chat", text)]
         if self._settings.templates and (certain := self._templates.match(text, finder.root)):
             return [certain]
         loading, looking = asyncio.ensure_future(self.load()), asyncio.ensure_future(self._looked.wait())
@@ -94,25 +98,29 @@ class Reader:
             await asyncio.wait([loading, looking], return_when=asyncio.FIRST_COMPLETED)
             if self._stored and not loading.done():
                 # The helper takes seconds to start, and the words alone leave no doubt about a plain request.
-                intents = await self._read(self._stored, text, finder)
+                intents = await self._read(self._stored, text, finder, follows)
                 if all(intent.confidence > _BEYOND_DOUBT and intent.action in _NEEDS_NO_MEMORY for intent in intents):
                     return intents
-            return await self._read(await loading, text, finder)
+            return await self._read(await loading, text, finder, follows)
         finally:
             loading.cancel()
             looking.cancel()
 
-    async def _read(self, learned: Learned, text: str, finder: Finder) -> list[Intent]:
+    async def _read(self, learned: Learned, text: str, finder: Finder, has_past: bool) -> list[Intent]:
         if _SPELLED_NAME.search(text) and "\n" not in text:
             text = spell(text)
         intents: list[Intent] = []
         start = 0
         for clause_start, end in learned.splitter.split(text):
-            intent = await self._clause(learned, text[clause_start:end], finder, follows=bool(intents))
+            intent = await self._clause(learned, text[clause_start:end], finder, has_past, follows=bool(intents))
             # In "delete a.txt and b.txt", the second name is no step of its own.
-            is_another_name = _is_only_a_name(intent) or intent.text.strip(" .。") == written_name(intent.text)
+            is_another_name = (
+                _is_only_a_name(intent)
+                or _is_only_a_thing(intent)
+                or intent.text.strip(" .。") == written_name(intent.text)
+            )
             if intents and (is_another_name or _belong_together(intents[-1], intent)):
-                intents[-1] = await self._clause(learned, text[start:end], finder, follows=len(intents) > 1)
+                intents[-1] = await self._clause(learned, text[start:end], finder, has_past, follows=len(intents) > 1)
             else:
                 intents.append(intent)
                 start = clause_start
@@ -125,7 +133,7 @@ class Reader:
                 intent.slots["file"] = following.slots["file"]
         return intents
 
-    async def _clause(self, learned: Learned, text: str, finder: Finder, *, follows: bool) -> Intent:
+    async def _clause(self, learned: Learned, text: str, finder: Finder, has_past: bool, *, follows: bool) -> Intent:
         # Pasted material, after the first line, says nothing about what to do with it.
         order, _, pasted = text.partition("\n")
         if command := dictated_command(order):
@@ -135,6 +143,8 @@ class Reader:
         vectors = await self._memory.embed([without_names(gist)])
         vector = vectors[0] if vectors is not None and vectors.shape[1] == learned.command_vectors.shape[1] else None
         chances = learned.actions.chances(ngrams(gist), vector)
+        if not (has_past or follows):
+            chances = _rescaled({action: chance for action, chance in chances.items() if action != "same"})
         spans = finder.spans(order[:400])
         candidates = [
             Intent(action, text, arguments_of(learned, action, order, finder, spans), chance)
@@ -167,10 +177,19 @@ class Reader:
         return intent
 
 
+def _rescaled(chances: dict[str, float]) -> dict[str, float]:
+    total = sum(chances.values())
+    return {action: chance / total for action, chance in chances.items()}
+
+
 def _is_only_a_name(intent: Intent) -> bool:
     """Such as "the autumn one": whatever it asks for, it is not a deletion."""
     rest = intent.text.replace(intent.slots.get("file", "\0"), "")
     return "file" in intent.slots and not re.search(r"\w", _LEAD_IN.sub("", rest))
+
+
+def _is_only_a_thing(intent: Intent) -> bool:
+    return intent.action == "same" and len(intent.slots) < 2
 
 
 def _fit(intent: Intent, finder: Finder, follows: bool) -> float:

@@ -24,7 +24,7 @@ _JOINS = {
 }
 # Low, because the reader joins again what should not have been cut.
 _ENOUGH = 0.25
-_SELDOM_CHAINED = {"chat", "recall", "persona", "undo", "web", "forget", "remember", "snippet"}
+_SELDOM_CHAINED = {"chat", "recall", "persona", "undo", "web", "forget", "remember", "snippet", "same"}
 
 
 @dataclass

@@ -12,7 +12,7 @@ ESSAY = "# Bees\n\nBees live in hives.\n\nThey visit flowers.\n\nHoney keeps for
 
 def test_every_example_has_a_plan_and_well_formed_marks():
     examples = [step for request in read_examples() for step in request]
-    assert {example.action for example in examples} == set(PLANS)
+    assert {example.action for example in examples} == {*PLANS, "same"}
     assert [example.marked for example in examples if "[" in example.text or "]" in example.text] == []
 
 

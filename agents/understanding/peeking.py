@@ -1,4 +1,4 @@
-"""Which file defines the function or setting that a request names. No file's text leaves this module."""
+"""What can be told by looking inside files before any card. No file's text leaves this module."""
 
 import re
 from collections.abc import Iterable
@@ -11,6 +11,7 @@ from ...tools.paths import inside
 from ...tools.protected import is_secret
 from ...tools.textfiles import read_text
 from .intent import Intent
+from .items import as_items, named_items
 from .words import CODE_SUFFIXES
 
 _IDENTIFIER = re.compile(r"(?<![\w./])(?:[A-Za-z]+(?:_\w+)+|[a-z]+[A-Z]\w*)(?![\w/]|\.\w)", re.ASCII)
@@ -21,7 +22,7 @@ _LARGEST = 300_000
 
 
 def defining_files(intent: Intent, root: Path, names: Names) -> list[str]:
-    """Blocks."""
+    """Those that define a function or a setting that the request names. Blocks."""
     order = intent.order[:400]
     settings = [intent.slots[slot].removeprefix("the ") for slot in ("key", "old", "file") if slot in intent.slots]
     settings += _IDENTIFIER.findall(order) + _ASKED_FOR.findall(order)
@@ -33,6 +34,16 @@ def defining_files(intent: Intent, root: Path, names: Names) -> list[str]:
     )
     sources = [path for path in names.files if path.rpartition(".")[2] in CODE_SUFFIXES][:_MOST_FILES]
     return [path for path in sources if pattern.search(_text(root, path))]
+
+
+def has_item(root: Path, path: str, words: str) -> bool:
+    """Whether the file is a list, and the words name something on it. Blocks."""
+    return path.rpartition(".")[2] not in CODE_SUFFIXES and bool(named_items(_text(root, path), words))
+
+
+def in_its_form(root: Path, path: str, words: str, *, whole: bool) -> str:
+    """The words as new lines of the file: with a bullet, if its last line has one. Blocks."""
+    return as_items(_text(root, path), words, whole=whole)
 
 
 def _any(names: Iterable[str]) -> str:

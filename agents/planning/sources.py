@@ -1,0 +1,69 @@
+"""Where the material for a request lies, when the request does not say: in memory, or earlier in the conversation."""
+
+import re
+from dataclasses import replace
+
+from ..turn import Turn
+from ..understanding.finder import Finder, is_pronoun, written_names
+from ..understanding.intent import Intent
+from ..understanding.keywords import keywords
+
+_QUESTION = re.compile(r"^(?:\w+\W+)?(?:wh[aeio]|how\b)|[?？]$|什么|哪|谁|几|多少|啥|吗", re.IGNORECASE)
+_PERSONAL = re.compile(r"\b(?:my|our|(?:do|am|did|have) I)\b|我", re.IGNORECASE)
+_SOMEONE_IN_IT = re.compile(r"\b(?:s?he|they|her|his|him|their|which one)\b|[她他]", re.IGNORECASE)
+_SMALL_TALK = keywords(
+    "much many long about have has get got like good can time know tell mean way where why 什么 多少"
+)
+_THE_THING = re.compile(r"\b(?:the|that|this|your) (\w+)|(?:把|将|那[首篇段个份]|刚才的)(\w{1,8})", re.IGNORECASE)
+_TAKES_A_RESULT = {"save", "append", "create", "rewrite", "translate"}
+_NEAR_THE_TOP = 20_000
+
+
+async def with_its_source(turn: Turn, intent: Intent, finder: Finder) -> Intent:
+    if intent.action in _TAKES_A_RESULT:
+        _turn_back_to_a_result(turn, intent)
+    if intent.action not in ("chat", "recall", "ask", "search") or "pasted" in intent.slots:
+        return intent
+    if finder.mentioned(intent.order) or not _QUESTION.search(intent.order):
+        return intent
+    if await _memory_has_it(turn, intent):
+        return replace(intent, action="recall")
+    if is_pronoun(intent.slots.get("file", "")) and _open_file_has_it(turn, intent):
+        return replace(intent, action="ask", slots={"file": turn.focus.file})
+    return intent
+
+
+async def _memory_has_it(turn: Turn, intent: Intent) -> bool:
+    """What the user said outranks a file that merely has a setting of that name."""
+    may_be_meant = _PERSONAL.search(intent.order) or (intent.action == "ask" and not turn.focus.text)
+    if not may_be_meant or (intent.action == "search" and intent.confidence > 0.9):
+        return False
+    found = await turn.session.memory.recall(intent.order, asked=False, limit=1)
+    if intent.action == "chat":
+        # "How do I clean my bike?" is not answered by where the bike is kept.
+        return (
+            bool(found) and found[0].kind == "fact" and not re.search(r"(?i)\b(?:how|should|why)\b|怎么", intent.order)
+        )
+    return bool(found)
+
+
+def _open_file_has_it(turn: Turn, intent: Intent) -> bool:
+    seen = turn.focus.seen
+    if not seen or seen.path != turn.focus.file or (intent.action == "search" and intent.confidence > 0.9):
+        return False
+    asked = keywords(intent.order) - _SMALL_TALK
+    shared = asked & keywords(seen.text[:_NEAR_THE_TOP])
+    # A long text shares some word with any question.
+    return bool(_SOMEONE_IN_IT.search(intent.order)) or len(shared) > (len(seen.text) > 2000) + len(asked) // 4
+
+
+def _turn_back_to_a_result(turn: Turn, intent: Intent) -> None:
+    """In "save the poem", the poem need not be the last thing said."""
+    order = intent.order
+    for words in (*written_names(order), intent.slots.get("to")):
+        order = order.replace(words or "\0", " ")
+    named = keywords(" ".join(english or chinese for english, chinese in _THE_THING.findall(order)))
+    if text := next((text for label, text in reversed(turn.focus.written) if named & keywords(label)), None):
+        turn.focus.hold(text)
+        if named & keywords(intent.slots.get("text", "")) and len(intent.slots["text"].split()) < 3:
+            del intent.slots["text"]

@@ -1,0 +1,65 @@
+"""Files that are lists: which item some words name, and the form that new items take."""
+
+import re
+from statistics import median
+
+from ...core.text import HAN
+from .keywords import keywords
+from .pointing import by_order
+
+_MARK = re.compile(r"[ \t]*(?:[-*+•] (?:\[[ xX]\] )?|(?P<number>\d+)(?:[.)] |、))")
+_BETWEEN_ITEMS = re.compile(r"\s*(?:,? and |, |[，、]|和(?=..)|还有|以及)\s*")
+# "Pride and Prejudice" is one item.
+_TITLE = re.compile(r"[A-Z]\w* and [A-Z]")
+_SENTENCE_OR_ROW = re.compile(r"[.。!?！？;{}]$|[=\t|]|,\S")
+_WORD = re.compile(rf"[{HAN}]{{1,2}}|[^\s{HAN}]+")
+_LONGEST_ITEM = 9
+_LONGEST_THING = 3
+
+
+def _items(text: str) -> dict[int, str]:
+    """By line number. Empty if the text is no list."""
+    lines = {at: line for at, line in enumerate(text.split("\n")) if line.strip() and not line.startswith("#")}
+    marked = {at: line[mark.end() :] for at, line in lines.items() if (mark := _MARK.match(line))}
+    is_plain_list = all(_size(line) <= _LONGEST_ITEM and not _SENTENCE_OR_ROW.search(line) for line in lines.values())
+    return marked or (lines if is_plain_list else {})
+
+
+def _size(words: str) -> int:
+    return len(_WORD.findall(words))
+
+
+def is_list(text: str) -> bool:
+    return len(_items(text)) > 1
+
+
+def named_items(text: str, words: str) -> list[int]:
+    """The line numbers of "the dentist one", "tea and rice" or "the second one". None where two fit equally."""
+    items, found = _items(text), set[int]()
+    for part in _BETWEEN_ITEMS.split(words):
+        said = keywords(part)
+        shares = {at: (len(said & own), -len(own)) for at, item in items.items() if said & (own := keywords(item))}
+        most = max(shares.values(), default=(0, 0))
+        best = [at for at, share in shares.items() if share[0] == most[0]]
+        whole = [at for at in best if sum(shares[at]) == 0]
+        found.update(whole[:1] or (best if len(best) == 1 else []))
+    return sorted(found) or by_order(words, list(items))
+
+
+def as_items(text: str, words: str, *, whole: bool) -> str:
+    """Words to add at the end of a text, in the form of the list that it ends with. Unless they are to stay `whole`,
+    "tea and rice" becomes two items on a list of things."""
+    items, lines = _items(text), text.rstrip().split("\n")
+    if len(lines) - 1 not in items or "\n" in words or _MARK.match(words):
+        return words
+    parts = [part for part in _BETWEEN_ITEMS.split(words) if part]
+    are_things = len(items) > 1 and median(map(_size, items.values())) < _LONGEST_THING >= max(
+        map(_size, parts or [""])
+    )
+    if whole or not are_things or _TITLE.search(words):
+        parts = [words]
+    if not (mark := _MARK.match(lines[-1])):
+        return "\n".join(parts)
+    lead, number = re.sub(r"\[[xX]\]", "[ ]", mark[0]), mark["number"]
+    leads = (lead.replace(number, str(int(number) + n)) if number else lead for n in range(1, len(parts) + 1))
+    return "\n".join(map(str.__add__, leads, parts))

@@ -1,0 +1,17 @@
+"""The words of a text that say what it is about, in a form that can be compared."""
+
+import re
+
+from ...core.text import HAN
+
+_COMMON = frozenset(
+    "the a an of to in on is are was be and or it that this what which who when how does do for with at by "  # noqa: SIM905
+    "i s t me my we you one there".split()
+)
+
+
+def keywords(text: str) -> set[str]:
+    """The starts of English words, numbers, and overlapping pairs of Chinese characters."""
+    words = [word for word in re.findall(r"[a-z]+|\d+", text.lower()) if word not in _COMMON]
+    stems = {(word.removesuffix("s") if len(word) > 3 else word)[:5] for word in words}
+    return stems | set(re.findall(f"(?=([{HAN}]{{2}}))", text))

@@ -1,0 +1,15 @@
+"""Thanks, which ask for nothing and leave "it" and "that" as they were."""
+
+import re
+
+_NICETY = (
+    r"ok(?:ay)?|great|good|nice(?: one)?|lovely|perfect|brilliant|cool|excellent|awesome|wonderful|right|oh|ah|ha|"
+    r"that['’]?s (?:all|it|great|perfect)|for (?:now|today|that|the help)|so much|very much|a lot|many|"
+    r"[好行嗯]的?|太好了|不错|很好|非常|[你啦啊了哈呀]"
+)
+_THANKING = r"thanks?(?: you)?|cheers|ta|much appreciated|谢谢|多谢|感谢|谢了|辛苦"
+_THANKS = re.compile(rf"(?:(?:{_NICETY})\W*)*(?:(?:{_THANKING})\W*)(?:(?:{_NICETY}|{_THANKING})\W*)*", re.IGNORECASE)
+
+
+def is_thanks(request: str) -> bool:
+    return len(request) < 60 and bool(_THANKS.fullmatch(request))
