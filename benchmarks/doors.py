@@ -17,11 +17,12 @@ from support.speech import synthesize, write_wav
 from support.terminal import SAYSO
 
 from .bridge import PATIENCE_S, Bridge, environment
-from .measuring import duration, heading, median_seconds, row
+from .measuring import compile_source, duration, heading, median_seconds, row
 from .memory import sentence
 from .workspaces import grow
 
 SCALES = (1, 10)
+SEARCH = "search for find_9999_items"
 
 
 def sayso(home, root, *arguments, shows=""):
@@ -59,6 +60,10 @@ def write_lines(file, count):
     return file.name
 
 
+def recolour(root, scale):
+    return f"change amber to green in {write_lines(root / 'long.txt', 10_000 * scale)}"
+
+
 def flood(megabytes):
     return f"!yes 'a line of some build log' | head -c {megabytes * 10**6}"
 
@@ -92,6 +97,9 @@ def subcommands(home, root):
     def read(scale):
         return run("run", f"read {write_lines(root / 'long.txt', 10_000 * scale)}", shows="line 9")
 
+    def edit(scale):
+        return run("run", "--role=coder", recolour(root, scale), shows="+colour = green")
+
     def undo(scale):
         grow(root / "old", 0, 100 * scale)
         run("run", "--role=coder", "!rm -r old")
@@ -110,6 +118,7 @@ def subcommands(home, root):
 
     heading("Commands, from start to exit", "Usual", "Ten times that")
     scaled("`run`: read 10,000 lines", read)
+    scaled("`run`: edit a file of 10,000 lines", edit)
     scaled("`run`: 10 MB of output", lambda scale: run("run", "--role=coder", flood(10 * scale), shows="build log"))
     scaled("`undo`: the removal of 100 files", undo)
     scaled("`memory import`: 100", import_memories)
@@ -118,8 +127,12 @@ def subcommands(home, root):
 
 
 def bridged(_, root):
-    def edit(scale):
-        return turn(bridge, f"change amber to green in {write_lines(root / 'long.txt', 10_000 * scale)}")
+    def undo(scale):
+        grow(root / "old", 0, 100 * scale)
+        turn(bridge, "!rm -r old")
+        seconds = turn(bridge, "/undo")
+        (root / "old").rename(root.with_name(f"restored{scale}"))
+        return seconds
 
     def complete():
         assert bridge.ask("complete", "completions", word="@file9999")["items"]
@@ -133,8 +146,10 @@ def bridged(_, root):
             time.sleep(0.05)
         yield "Entering 10,000 files, until names complete", time.perf_counter() - entered
         yield "Completing a name among 10,000", median_seconds(complete, 9)
+        yield "Searching 10,000 files, just after entering", turn(bridge, SEARCH, "file9999.py")
         yield "Reading one of 10,000 files", turn(bridge, "read file9999.py", "find_9999_items")
-        yield "Searching 10,000 files", turn(bridge, "search for find_9999_items", "file9999.py")
+        yield "Searching 10,000 files again", statistics.median(turn(bridge, SEARCH, "file9999.py") for _ in range(3))
+        yield "`run`, cold: searching 10,000 files", sayso(bridge.home, large, "run", SEARCH, shows="file9999.py")
 
     def after_turns(count):
         seconds = statistics.median(turn(bridge, "read short.txt", "amber") for _ in range(count))
@@ -150,8 +165,9 @@ def bridged(_, root):
         for cells in zip(titles, after_turns(50), after_turns(450), strict=True):
             row(*cells)
         scaled("Read 10,000 lines", lambda s: turn(bridge, f"read {write_lines(root / 'long.txt', 10_000 * s)}"))
-        scaled("Edit a file of 10,000 lines", edit)
+        scaled("Edit a file of 10,000 lines", lambda scale: turn(bridge, recolour(root, scale)))
         scaled("10 MB of output", lambda scale: turn(bridge, flood(10 * scale), "build log"))
+        scaled("Undo the removal of 100 files", undo)
         for (title, usual), (_, larger) in zip(*[list(in_a_large_workspace(scale)) for scale in SCALES], strict=True):
             row(title, duration(usual), duration(larger))
 
@@ -160,6 +176,10 @@ def main():
     parts = {"start": start_up, "commands": subcommands, "bridge": bridged}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    compile_source()
+    # Whatever set-up has not yet made, such as what is learned from the examples, is no part of any figure.
+    with tempfile.TemporaryDirectory() as empty, closing(Bridge(empty)) as bridge:
+        bridge.until("ready")
     for part in parser.parse_args().only:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             (root := Path(scratch, "workspace")).mkdir()

@@ -1,7 +1,15 @@
 """Timing things, and printing Markdown tables."""
 
+import compileall
 import statistics
 import time
+from pathlib import Path
+
+
+def compile_source():
+    """As pip does on installing. Where PYTHONDONTWRITEBYTECODE is set, a checkout is compiled at every start."""
+    for package in Path(__file__).parents[1].glob("*/__init__.py"):
+        compileall.compile_dir(package.parent, quiet=2)
 
 
 def timed(work, *arguments, **options):

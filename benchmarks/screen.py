@@ -1,6 +1,6 @@
 """The app in a pseudo-terminal: first frame, key to paint under load, bytes sent, a large diff, and memory.
 
-The first frame is that of the real command. The rest use the real app on a scripted engine, so that only the screen
+Launches are those of the real command. The rest use the real app on a scripted engine, so that only the screen
 is measured. Run: python -m benchmarks.screen
 """
 
@@ -21,8 +21,9 @@ import time
 from pathlib import Path
 
 import psutil
+from support.terminal import SAYSO
 
-from .measuring import duration, heading, row
+from .measuring import compile_source, duration, heading, row
 
 SCRIPTED = [sys.executable, "-m", "benchmarks.screen", "--scripted"]
 MODEL = os.environ.get("SAYSO_MODEL") or "hub:HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -72,14 +73,51 @@ class Terminal:
         os.close(self.master)
 
 
-def first_frame(command, home):
+def launched(command, home, workspace):
+    return contextlib.closing(Terminal(command, home, workspace, SAYSO_MODEL=MODEL))
+
+
+def launch_to(shown, command, home, workspace):
     times = []
-    with tempfile.TemporaryDirectory() as workspace:
-        for _ in range(5):
-            with contextlib.closing(Terminal(command, home, workspace, SAYSO_MODEL=MODEL)) as terminal:
-                terminal.read(30, until="Transcript")
-                times.append(time.perf_counter() - terminal.started)
+    for _ in range(5):
+        with launched(command, home, workspace) as terminal:
+            terminal.read(30, until=shown)
+            times.append(time.perf_counter() - terminal.started)
     return duration(statistics.median(times))
+
+
+def converse(home, workspace, turns):
+    from sayso.core.settings import Settings
+    from sayso.memory.conversations import Conversations
+    from sayso.memory.database import Database
+
+    with contextlib.closing(Database(Path(home, "memory.db"))) as database:
+        conversations = Conversations(database, Settings(), lambda: workspace, print, lambda _: None)
+        for event in itertools.chain.from_iterable(map(turn, range(turns))):
+            conversations.record(event)
+
+
+def turn(number):
+    from sayso.core import events
+
+    yield events.TurnStarted(text=f"request {number}", role="coder")
+    yield events.ToolOutput(id=str(number), text=f"a line of output from turn {number}\n" * 50)
+    yield events.Text(delta=f"{PARAGRAPH}answered-{number}")
+    yield events.TurnEnded(status="done")
+
+
+def launches(home, workspace):
+    yield "First frame of `sayso`", launch_to("Transcript", [SAYSO], home, workspace), "500 ms"
+    bare = [sys.executable, "-c", BARE_TEXTUAL]
+    yield "First frame of a bare Textual text box", launch_to("Transcript", bare, home, workspace), ""
+    converse(home, workspace, 2000)
+    yield "Launch to a conversation of 2,000 turns", launch_to("answered-1999", [SAYSO], home, workspace), "1 s"
+    with launched([SAYSO], home, workspace) as terminal:
+        terminal.read(30, until="answered-1999")
+        terminal.time_to("!echo $((6 * 7))\r", "approve")
+        yield "Launch to a first card, typed at once", duration(time.perf_counter() - terminal.started), ""
+        terminal.time_to("n", "Denied")
+        yield "Open the history, with those 2,000 turns", duration(terminal.time_to("\x1bOQ", "2,001 turns")), ""
 
 
 def key_to_paint(terminal, load):
@@ -93,10 +131,7 @@ def key_to_paint(terminal, load):
     return f"{duration(statistics.median(times))}, 95th percentile {duration(statistics.quantiles(times, n=20)[-1])}"
 
 
-def measure(home):
-    real = [str(Path(sys.executable).with_name("sayso"))]
-    yield "First frame of `sayso`", first_frame(real, home), "500 ms"
-    yield "First frame of a bare Textual text box", first_frame([sys.executable, "-c", BARE_TEXTUAL], home), ""
+def under_load(home):
     with contextlib.closing(Terminal(SCRIPTED, home, SSH_CONNECTION="benchmark")) as terminal:
         terminal.read(30, until="scripted")
         terminal.read(1)
@@ -138,12 +173,6 @@ def scripted():
             if tick % 10 == 0:
                 yield events.Heard(text="some more words " * (tick // 10), final=False)
 
-    def turn(number):
-        yield events.TurnStarted(text=f"request {number}", role="coder")
-        yield events.ToolOutput(id=str(number), text=f"a line of output from turn {number}\n" * 50)
-        yield events.Text(delta=f"{number} {PARAGRAPH}")
-        yield events.TurnEnded(status="done")
-
     def answer(text):
         app.receive(events.TurnStarted(text=text, role="coder"))
         match text.split():
@@ -178,9 +207,10 @@ def scripted():
 
 
 def main():
+    compile_source()
     heading("The screen, at 140x40", "Measured", "Target")
-    with tempfile.TemporaryDirectory() as home:
-        for cells in measure(home):
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home, tempfile.TemporaryDirectory() as workspace:
+        for cells in itertools.chain(launches(home, os.path.realpath(workspace)), under_load(home)):
             row(*cells)
 
 

@@ -1,5 +1,6 @@
 """`sayso`: the full-screen app."""
 
+import gc
 import os
 import signal
 import sys
@@ -39,14 +40,19 @@ def app(
         raise SaysoError("The app needs a terminal.", "In a script, use `sayso run` or `sayso bridge`.")
     # With the kitty protocol, long input-method text arrives as escape codes.
     os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
+    # These imports make many objects and no garbage, so collecting would only delay the first frame.
+    gc.disable()
     import asyncio
 
     from ..tui.app import SaysoApp
     from .engine_thread import EngineThread
     from .first_run import ensure_ready
+    from .quick_escape import QuickEscapeDriver
     from .running import leave
 
     settings = options.settings_for(context, model=model, language=language, read_only=read_only, private=private)
+    gc.freeze()
+    gc.enable()
     ensure_ready(settings)
     engine = EngineThread(settings, options.workspace(), resume=not new)
 
@@ -60,9 +66,12 @@ def app(
         loop.add_signal_handler(signal.SIGHUP, hang_up)
         for stop in (signal.SIGTERM, signal.SIGINT):
             loop.add_signal_handler(stop, lambda: screen.exit(return_code=1))
-        engine.start(screen.receive)
+        engine.preview(screen.receive)
+        # The engine's imports would hold up the drawing of that.
+        screen.call_after_refresh(engine.start, screen.receive)
 
     screen = SaysoApp(settings, engine.send, start)
+    screen.driver_class = QuickEscapeDriver
     try:
         screen.run()
     finally:

@@ -4,17 +4,18 @@ import json
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..core import events as e
 from ..core.errors import SaysoError
 from ..core.settings import Settings
-from .database import Database
-from .forgetting import FORGOTTEN
+from .database import Database, open_database
 from .history import History, TurnUsage
 from .recording import STORED, Stream, fields, fit
 from .store import Store
+from .transcript import FORGOTTEN
 
 PROMPT_HISTORY = 200
 # The prompt is taken to hold this many of the latest turns, which recall therefore leaves out.
@@ -184,6 +185,17 @@ class Conversations:
         if worth_keeping and stored.text.strip() and not stored.text.startswith("/"):
             gist = stored.gist(with_reply=not turn.about_memory)
             Store(self._database).add(gist, "turn", time.time(), self._workspace(), turn.id)
+
+
+def place_of(workspace: Path) -> str:
+    """The workspace as it is stored, even if its name is no text."""
+    return str(workspace).encode(errors="replace").decode()
+
+
+def last_conversation(settings: Settings, workspace: Path) -> e.ConversationOpened:
+    """What the engine will reopen here. It needs none of the slow imports that searching does."""
+    with closing(open_database(settings)) as database:
+        return Conversations(database, settings, lambda: place_of(workspace), lambda _: None, lambda _: None).open()
 
 
 def _json(event: e.Event) -> str:

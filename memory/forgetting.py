@@ -9,10 +9,9 @@ from .database import IN_LIST, Database, listed
 from .recording import map_strings
 from .search import Hit
 from .store import Store
-from .transcript import request_of, without_reply
+from .transcript import FORGOTTEN, request_of, without_reply
 from .words import folded, is_exact, share_of, terms
 
-FORGOTTEN = "[forgotten]"
 # The share of a memory's terms that makes a line a repetition of it.
 REPEATS = 0.85
 # Events are made of these, besides text.

@@ -16,7 +16,7 @@ from ..core.events import MemoryEntry, MemoryKind
 from ..core.settings import Settings
 from . import forgetting, recall
 from .client import HelperClient
-from .conversations import Conversations
+from .conversations import Conversations, place_of
 from .corrections import corrects, without_lead_in
 from .database import open_database
 from .history import History
@@ -196,7 +196,7 @@ class Memory:
         return query
 
     def _place(self) -> str:
-        return str(self.workspace).encode(errors="replace").decode()
+        return place_of(self.workspace)
 
     def refuse_if_private(self) -> None:
         if self._settings.private:

@@ -9,6 +9,8 @@ from ..core import events as e
 # A turn's memory is its request, then a line that starts with each of these.
 DID = "\nDid: "
 REPLIED = "\nReplied: "
+# What stands in for a line that was forgotten.
+FORGOTTEN = "[forgotten]"
 
 
 @dataclass

@@ -39,6 +39,9 @@ class SaysoApp(App[None], inherit_bindings=False):
         self.animation_level = "none"
         for theme in THEMES:
             self.register_theme(theme)
+        # Assigning the first theme would style the whole screen a second time.
+        self.set_reactive(App.theme, settings.theme)
+        self.stylesheet.set_variables(self.get_css_variables())
         self._follow_settings()
 
     def receive(self, event: events.Event) -> None:

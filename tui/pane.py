@@ -2,6 +2,7 @@
 
 from itertools import zip_longest
 
+from rich.style import Style
 from textual import events
 from textual.geometry import Region, Size
 from textual.strip import Strip
@@ -30,6 +31,7 @@ class Pane(Widget, can_focus=True):
         self.top: Place | None = None
         self.at_start = self.at_end = True
         self._view: list[Strip] = []
+        self._row_style = Style()
 
     def content(self) -> list[Block]:
         return self.blocks + self.tail
@@ -74,9 +76,14 @@ class Pane(Widget, can_focus=True):
         if self.top:
             self.top = max((self.top[0] - count, self.top[1]), (0, 0))
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Textual works it out anew, from every ancestor, each time that it is asked.
+        self._row_style = self.rich_style
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
         row = self._view[y] if y < len(self._view) else Strip.blank(0)
-        return row.adjust_cell_length(self.size.width).apply_style(self.rich_style)
+        return row.adjust_cell_length(self.size.width).apply_style(self._row_style)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(_rows(self.content(), (0, 0), width, self.TALLEST))
