@@ -19,7 +19,7 @@ SLASH_COMMANDS = (
     Slash("think", "", "Switch thinking on or off, where the model has it"),
     Slash("listen", "", "Switch hands-free listening on or off"),
     Slash("speak", "[install]", "Switch spoken replies on or off"),
-    Slash("dictate", "[PANE]", "Send speech to the clipboard or a tmux pane, or stop doing so"),
+    Slash("dictate", "[PANE]", "Send speech to the clipboard or a tmux pane, or stop"),
     Slash("send", "[PANE]", "Send the last reply to the clipboard or a tmux pane"),
     Slash("allowed", "", "List standing approvals"),
     Slash("revoke", "[NUMBER]", "Revoke one standing approval, or all"),

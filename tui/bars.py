@@ -55,16 +55,19 @@ def tabs(state: State, width: int) -> Text:
 
 
 def status(state: State, width: int) -> Text:
-    facts = [_microphone(state), Text(f"{_count(state.tokens)} tokens", MUTED)]
+    name = (state.model.model if state.model else state.settings.model).split("/")[-1] or "no model yet"
+    model, microphone = line(name, MUTED), _microphone(state)
+    facts = [model, microphone, Text(f"{_count(state.tokens)} tokens", MUTED)]
     if state.last_turn and (seconds := state.last_turn.timings.get("total")) is not None:
         facts.append(Text(f"{seconds:.1f} s", MUTED))
     if state.model and state.model.offsite:
-        facts.insert(0, _cut(line(f"sends to {state.model.offsite}", f"bold {AMBER}"), width // 3))
-    name = (state.model.model if state.model else state.settings.model).split("/")[-1] or "no model yet"
-    rest = _DOT.join(facts)
-    left = _DOT.join([_cut(line(name, MUTED), max(width - rest.cell_len - 3, 8)), rest])
-    right = legend((state.keymap.label("help"), "help"), colour=MUTED)
-    return _spread(left, right if left.cell_len + right.cell_len + 2 <= width else Text(), width)
+        facts.insert(1, line(f"sends to {state.model.offsite}", f"bold {AMBER}"))
+    right = Text.assemble("  ", legend((state.keymap.label("help"), "help"), colour=MUTED))
+    # Where room is short, the names give way first, and then the end of the row.
+    for part, least in ((microphone, 18), (model, 12)):
+        extra = _DOT.join(facts).cell_len + right.cell_len - width
+        _cut(part, max(part.cell_len - extra, least))
+    return _spread(_DOT.join(facts), right, width)
 
 
 def meter(state: State) -> Text:
@@ -117,7 +120,7 @@ def _microphone(state: State) -> Text:
     if not state.microphone or state.microphone.state == "missing":
         return Text("no microphone" if state.microphone else "mic …", MUTED)
     is_open = state.microphone_open
-    return _cut(line(f"{'● ' * is_open}mic {state.microphone.name}", RED if is_open else MUTED), 28)
+    return line(f"{'● ' * is_open}mic {state.microphone.name}", RED if is_open else MUTED)
 
 
 def _count(number: int) -> str:

@@ -14,7 +14,6 @@ from .prompt import Prompt
 from .state import State
 
 _WORD = re.compile(r"\A/cd .*\Z|\A/\S*\Z|(?<![A-Za-z0-9])@\S*\Z")
-_ROWS = 6
 
 
 class CompletionList(Menu[Completion]):
@@ -54,9 +53,11 @@ class CompletionList(Menu[Completion]):
     def redraw(self) -> None:
         self.display = bool(self.items)
         if self.items:
-            self.styles.height = min(len(self.items), _ROWS) + 2
+            rows = max(self.screen.size.height // 3, 1)
+            self.styles.height = min(len(self.items), rows) + 2
+            self.border_subtitle = self.position(rows)
             self.styles.margin = (0, 1, self._prompt.outer_size.height + 3, 1)
-            self.draw(_ROWS)
+            self.draw(rows)
 
     def _known(self) -> list[Completion]:
         """What needs no answer from the engine, which may still be starting."""

@@ -22,6 +22,10 @@ class Menu(Sign, Generic[T]):
     def chosen(self) -> T | None:
         return self.items[self.index] if self.items else None
 
+    def position(self, height: int) -> str:
+        """Such as "3 of 18", if there are more than the rows can show."""
+        return f"{self.index + 1} of {len(self.items)}" if len(self.items) > height else ""
+
     def fill(self, items: Sequence[T]) -> None:
         self.items = items
         self.step(0)

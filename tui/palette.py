@@ -7,7 +7,7 @@ from textual.theme import BUILTIN_THEMES, Theme
 MUTED = "#838996"
 BLUE = "#4f93e0"
 GREEN = "#43a36f"
-AMBER = "#cc8f24"
+AMBER = "#bf831a"
 RED = "#e0605e"
 VIOLET = "#a97fe0"
 TEAL = "#2fa3a3"

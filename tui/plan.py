@@ -23,21 +23,29 @@ class PlanPane(Pane):
             case events.Plan():
                 self._show(event.steps)
             case events.TurnStarted():
-                self._show([])
+                # It keeps its width until this turn shows what it needs, so that the transcript moves at most once.
+                self._show([], resize=False)
+            case events.Text() if not self._steps:
+                self.add_class("-brief")
             case events.ConversationOpened(earlier=False):
                 plans = [past for past in event.events if isinstance(past, events.Plan)]
                 self._show(plans[-1].steps if plans else [])
             case _:
                 pass
 
-    def _show(self, steps: list[events.Step]) -> None:
-        self.blocks = [_block(step) for step in steps] or [Block(Text("No steps yet.", MUTED))]
+    def _show(self, steps: list[events.Step], *, resize: bool = True) -> None:
+        self._steps = steps
+        if resize:
+            self.set_class(all(step.tool == "reply" for step in steps), "-brief")
+        self.blocks = [_block(step) for step in steps] or [Block(Text("No steps.", MUTED))]
         active = (index for index, step in enumerate(steps) if step.status in ("running", "waiting"))
         self.top = next(((index, 0) for index in active), None)
 
 
 def _block(step: events.Step) -> Block:
     mark, colour = STATUS_MARKS[step.status]
+    if step.tool == "reply":
+        return Block(line("Reply"), mark, colour)
     named = [str(step.arguments[name]) for name in _SUBJECTS if step.arguments.get(name)]
     named = ["this folder" if name == "." else name for name in named]
     subject = " → ".join(named) or next((value for value in step.arguments.values() if isinstance(value, str)), "")

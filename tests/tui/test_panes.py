@@ -220,3 +220,24 @@ async def test_a_draft_keeps_its_backticks_but_not_the_fence_that_closes_it():
     async with running() as screen:
         await screen.feed(*(events.Drafting(step="1", path="a.md", delta=part) for part in ("a `", "b`", "\n", "```")))
         assert "a `b`" in screen.text and "```" not in screen.text
+
+
+async def test_the_plan_gives_its_room_to_a_plain_reply():
+    def plan(tool):
+        return events.Plan(steps=[events.Step(id="1", tool=tool, arguments={}, status="running")])
+
+    code = "def backwards(items: list[int]) -> list[int]:"
+    async with running() as screen:
+        await screen.feed(plan("reply"), events.Text(delta=f"```\n{code}\n```\n"))
+        assert code in screen.text and "Reply" in screen.text
+        await screen.feed(plan("run_command"))
+        assert "Run command running" in screen.text
+
+
+async def test_long_names_give_way_to_the_rest_of_the_status_line():
+    async with running(model="hub:owner/a-model-with-a-long-name") as screen:
+        microphone = events.Microphone(state="closed", name="Some Maker's USB Conference Microphone")
+        await screen.feed(microphone, events.TurnEnded(status="done", conversation_tokens=1800, timings={"total": 1}))
+        assert all(part in screen.rows[-1].text for part in ("a-model", "mic Some", "1.8k tokens · 1.0 s", "F1 help"))
+        await screen.feed(events.ModelChanged(model="team", offsite="models.eu.example.com"))
+        assert "sends to models.eu.example.com" in screen.text

@@ -33,6 +33,7 @@ async def test_conversations_are_exported_deleted_and_resumed():
     async with running() as screen:
         await screen.press(*"/history", "enter")
         await screen.feed(events.ConversationsListed(query="", conversations=listed))
+        assert "History · 1 of 100" in screen.text
         screen.sent.clear()
         await screen.press("ctrl+e", "down", "ctrl+d", "enter", *["pagedown"] * 5)
         await screen.feed(events.Notice(message="Wrote [b]a.md"))

@@ -16,6 +16,7 @@ from ..editor import Editor
 from ..keymap import legend
 from ..menu import Menu
 from ..palette import MUTED, RED
+from .question import Question
 
 T = TypeVar("T")
 
@@ -42,8 +43,7 @@ class Browser(Screen[None], Generic[T], inherit_bindings=False):
         self.search.placeholder = " Type to search"
         self.menu = Menu(self.row)
         self.frame = Container()
-        self.frame.border_title = self.TITLE
-        self.frame.border_subtitle = legend(*self.KEYS, ("Esc", "back"))
+        self.heading = self.TITLE
         self._details = Sign(id="details")
         self._searched = ""
         self._listed = False
@@ -72,6 +72,7 @@ class Browser(Screen[None], Generic[T], inherit_bindings=False):
             yield self._details
 
     def on_mount(self) -> None:
+        self.redraw()
         self.look_up()
 
     def on_resize(self) -> None:
@@ -89,14 +90,22 @@ class Browser(Screen[None], Generic[T], inherit_bindings=False):
         self.redraw()
 
     def redraw(self) -> None:
-        item = self.menu.chosen
+        item, height = self.menu.chosen, max(self.menu.size.height, 1)
+        self.frame.border_title = " · ".join(filter(None, [self.heading, self.menu.position(height)]))
+        keys = (("Enter", "delete"), ("Esc", "keep")) if self._deleting else (*self.KEYS, ("Esc", "back"))
+        self.frame.border_subtitle = legend(*keys)
         if item is None:
             self.menu.show(Text(f"  {self.EMPTY if self._listed else 'Looking…'}", MUTED))
             self._details.show(Text())
             return
-        self.menu.draw(max(self.menu.size.height, 1))
-        warning = Text("Delete this for good? Enter does, Esc keeps it.\n" if self._deleting else "", f"bold {RED}")
+        self.menu.draw(height)
+        warning = Text("Delete this for good?\n" if self._deleting else "", f"bold {RED}")
         self._details.show(Text.assemble(warning, self.details(item)))
+
+    def ask(self, title: str, text: str, accept: Callable[[str], None]) -> None:
+        question = Question(title, text, accept)
+        question.add_class("-over-list")
+        self.app.push_screen(question)
 
     def ask_to_delete(self, delete: Callable[[T], None]) -> None:
         """Enter then confirms. It is a different key, so that one held down deletes nothing."""

@@ -10,7 +10,6 @@ from ...core.text import visible
 from ..blocks import day, line
 from ..palette import AMBER, BLUE, MUTED, VIOLET
 from .browser import Browser
-from .question import Question
 
 _COLOURS = {"fact": BLUE, "preference": VIOLET, "todo": AMBER, "turn": MUTED}
 _FILTERS = (None, *_COLOURS)
@@ -36,7 +35,7 @@ class MemoryScreen(Browser[MemoryEntry]):
 
     def row(self, item: MemoryEntry) -> Text:
         kind = (f"{item.kind:<12}", _COLOURS[item.kind])
-        return Text.assemble((f"{day(item.created)}  ", MUTED), kind, line(item.text))
+        return Text.assemble((f"{day(item.created)}  ", MUTED), kind, line(item.text.replace("\n", " · ")))
 
     def details(self, item: MemoryEntry) -> Text:
         return Text(visible(item.text[:1000]))
@@ -48,12 +47,13 @@ class MemoryScreen(Browser[MemoryEntry]):
             self._send(EditMemory(id=item.id, text=text))
             self.look_up()
 
-        self.app.push_screen(Question("Edit this memory", item.text, save))
+        self.ask("Edit this memory", item.text, save)
 
     def action_forget(self) -> None:
         self.ask_to_delete(lambda item: self._send(ForgetMemory(id=item.id)))
 
     def action_next_kind(self) -> None:
         self._kind = _FILTERS[(_FILTERS.index(self._kind) + 1) % len(_FILTERS)]
-        self.frame.border_title = f"Memory · {self._kind}s" if self._kind else "Memory"
+        self.heading = f"Memory · {self._kind}s" if self._kind else "Memory"
+        self.redraw()
         self.look_up()

@@ -19,7 +19,6 @@ from ..keymap import APP_ACTIONS, CARD_ACTIONS, Keymap
 from ..palette import AMBER, GREEN, MUTED, RED
 from ..state import State
 from .browser import Browser
-from .question import Question
 
 _KEY = "keys."
 _DESCRIPTIONS = {name: field.description or "" for name, field in Settings.model_fields.items() if name != "keys"} | {
@@ -86,7 +85,7 @@ class SettingsScreen(Browser[str]):
             self._change(item, choices[(choices.index(value) + 1) % len(choices) if value in choices else 0])
         else:
             title = item if isinstance(value, str | int) else f"{item}, as JSON"
-            self.app.push_screen(Question(title, _written(value), lambda text: self._change(item, _read(text, value))))
+            self.ask(title, _written(value), lambda text: self._change(item, _read(text, value)))
 
     def _value(self, name: str) -> Any:
         return self._state.keymap.keys[name.removeprefix(_KEY)] if name.startswith(_KEY) else self._values[name]
