@@ -8,10 +8,13 @@ from contextlib import asynccontextmanager
 import numpy as np
 import pytest
 from support.memories import begin, end
+from support.waiting import PATIENCE, eventually
 
+from sayso.memory import client
 from sayso.memory import helper as helper_module
 from sayso.memory.database import Database, database_file
 from sayso.memory.helper import Helper
+from sayso.memory.store import Record
 from sayso.memory.vectors import load_vectors
 from sayso.memory.wire import Setup, socket_path
 
@@ -24,7 +27,14 @@ def embedded():
 
 
 @pytest.fixture
-def running(open_memory, tmp_path, embedded):
+def helpers():
+    return []
+
+
+@pytest.fixture
+def running(open_memory, tmp_path, embedded, helpers, monkeypatch):
+    monkeypatch.setattr(client, "NEAREST_S", PATIENCE)
+
     @asynccontextmanager
     async def run(letters="abcde"):
         def encode(texts):
@@ -35,9 +45,9 @@ def running(open_memory, tmp_path, embedded):
         model = tmp_path / letters
         model.mkdir(exist_ok=True)
         helper = Helper(Setup(str(database_file()), str(model), str(model), ""), lambda _: encode)
+        helpers.append(helper)
         serving = asyncio.create_task(helper.serve())
-        while not socket_path(str(database_file())).exists():
-            await asyncio.sleep(0.01)
+        await eventually(socket_path(str(database_file())).exists)
         memory = open_memory(embedding_model=str(model))
         await memory.start()
         try:
@@ -118,34 +128,31 @@ async def test_another_model_means_new_vectors(running):
         assert await nearest(memory, "c") == ["ccc"]
 
 
-async def test_indexing_waits_for_the_turn(running, embedded, monkeypatch):
+async def test_indexing_waits_for_the_turn(running, embedded, helpers, monkeypatch):
     monkeypatch.setattr(helper_module, "RETRY_S", 0.02)
     async with running() as memory:
         memory.conversations.open()
         begin(memory, "/usage")
         await memory.helper.advance()
+        await eventually(lambda: helpers[0]._open["hold"])
+        # All at once, since a backlog of a few is indexed even during a turn.
+        memory.store.import_records([Record(text=text) for text in TEXTS])
         await asyncio.sleep(0.3)
-        for text in TEXTS:
-            memory.store.add(text, "fact", 0)
-        await asyncio.sleep(0.3)
-        assert len(embedded) <= helper_module.TRIVIAL_BACKLOG
+        assert embedded == []
         end(memory)
-        async with asyncio.timeout(30):
-            while len(embedded) < len(TEXTS):
-                await asyncio.sleep(0.02)
+        await eventually(lambda: len(embedded) == len(TEXTS))
 
 
-async def test_the_helper_leaves_when_its_database_is_moved_away(running, sayso_home):
-    async with running() as memory, asyncio.timeout(30):
+async def test_the_helper_leaves_when_its_database_is_moved_away(running, sayso_home, helpers):
+    async with running() as memory:
         await fill(memory)
-        await asyncio.sleep(0.6)
+        await eventually(lambda: helpers[0]._database_seen)
         database_file().rename(sayso_home / "old.db")
-        while socket_path(str(database_file())).exists():
-            await asyncio.sleep(0.05)
+        await eventually(lambda: not socket_path(str(database_file())).exists())
     assert not database_file().exists()
 
 
 async def test_the_helper_leaves_when_unused(monkeypatch):
     monkeypatch.setattr(helper_module, "LINGER_S", 0.1)
-    await asyncio.wait_for(Helper(Setup(str(database_file()), "", "", ""), lambda _: None).serve(), 30)
+    await asyncio.wait_for(Helper(Setup(str(database_file()), "", "", ""), lambda _: None).serve(), PATIENCE)
     assert not socket_path(str(database_file())).exists()

@@ -17,17 +17,24 @@ def test_only_a_lone_y_approves(real_model, workspace):
         terminal.wait_for("switches to coder")
         terminal.press("Tab", "Enter")
         terminal.wait_for("y approve")
+
+        def is_still_asking(draft):
+            # The quiet counts from when the app has the keys, however late that is.
+            terminal.wait_for(draft)
+            time.sleep(QUIET_S)
+            return terminal.wait_for("y approve") and not made.exists()
+
+        draft = ""
         for keys in ("\r", "y\r", "\x1b[200~y\x1b[201~", "yes and ", "yyyyyy", "请帮我看一下文件"):
             terminal.type(keys)
-            time.sleep(QUIET_S)
-            assert "y approve" in terminal.screen() and not made.exists()
+            draft += "" if "\r" in keys else "y" if "\x1b" in keys else keys
+            assert is_still_asking(draft)
         # A hold: the key, the system's wait for the first repeat, then the repeats.
-        terminal.tmux("send-keys", "y", ";", "run-shell", "-d", "0.4", ";", "send-keys", "yyy")
-        time.sleep(QUIET_S)
-        assert "y approve" in terminal.screen() and not made.exists()
+        terminal.tmux("send-keys", "y", ";", "run-shell", "-d", "0.25", ";", "send-keys", "yyy")
+        assert is_still_asking(f"{draft}yyyy")
         terminal.press("y")
-        wait_until(made.exists, "the approved command to run", 30)
-        terminal.wait_for("yyes and yyyyyy请帮我看一下文件")
+        wait_until(made.exists, "the approved command to run")
+        terminal.wait_for(draft)
         terminal.press("C-q")
         assert terminal.wait_for_exit() == 0
 
@@ -42,6 +49,6 @@ def test_output_is_copied_through_tmux_and_cannot_drive_the_terminal(real_model,
         terminal.wait_for(r"␛\]2;taken␇\[b\]plain")
         assert "taken" not in terminal.tmux("display-message", "-p", "#{pane_title}")
         terminal.press("F5")
-        wait_until(lambda: "[b]plain" in terminal.tmux("list-buffers"), "the copy", 10)
+        wait_until(lambda: "[b]plain" in terminal.tmux("list-buffers"), "the copy")
         terminal.press("C-q")
         assert terminal.wait_for_exit() == 0

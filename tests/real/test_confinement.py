@@ -11,12 +11,13 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from support.commands import git, move_home, prepare, running, sh, unique_sleep, until
+from support.commands import git, move_home, prepare, running, sh, unique_sleep
+from support.waiting import eventually
 
 from sayso.core import folders
 from sayso.core.errors import SaysoError
 from sayso.core.settings import Settings
-from sayso.tools.confinement import restrict, sandbox
+from sayso.tools.confinement import process, restrict, sandbox
 from sayso.tools.confinement.bubblewrap import Bubblewrap
 from sayso.tools.confinement.check import check
 from sayso.tools.confinement.landlock import Landlock
@@ -186,7 +187,8 @@ async def test_the_widest_workspaces_start(box, folder, sayso_home):
 
 
 @only_bubblewrap
-async def test_git_folders_cannot_be_written(box, repository):
+async def test_git_folders_cannot_be_written(box, repository, monkeypatch):
+    monkeypatch.setattr("sayso.tools.confinement.git.SEARCH_SECONDS", 60)
     git(repository / "sub", "init")
     git(repository, "config", "core.hooksPath", "hooks")
     (repository / "hooks").mkdir()
@@ -227,12 +229,13 @@ async def test_plain_git_works(box, repository, place):
 
 
 @both_kinds
-async def test_stopping_lets_a_command_tidy_up_and_leaves_nothing(box, workspace):
+async def test_stopping_lets_a_command_tidy_up_and_leaves_nothing(box, workspace, monkeypatch):
+    monkeypatch.setattr(process, "GRACE_SECONDS", 3)
     sleep = unique_sleep()
     task = asyncio.create_task(sh(workspace, f"trap ': > tidied' TERM; (setsid {sleep} &); {sleep} & wait"))
-    await until(lambda: len(running(sleep)) == 2)
+    await eventually(lambda: len(running(sleep)) == 2)
     task.cancel()
-    await until(lambda: task.cancelled() and not running(sleep))
+    await eventually(lambda: task.cancelled() and not running(sleep))
     assert (workspace / "tidied").exists()
 
 
@@ -242,10 +245,10 @@ async def test_a_confined_command_dies_when_sayso_is_killed(workspace):
     words = [sys.executable, "-P", "-c", code, f"trap '' TERM; (setsid {sleep} &); {sleep}"]
     with subprocess.Popen(words, cwd=workspace, env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}) as app:
         try:
-            await until(lambda: len(running(sleep)) == 2)
+            await eventually(lambda: len(running(sleep)) == 2)
         finally:
             app.kill()
-    await until(lambda: not running(sleep))
+    await eventually(lambda: not running(sleep))
 
 
 async def test_a_sandbox_that_stops_working_runs_nothing(workspace, monkeypatch):

@@ -12,14 +12,18 @@ from pathlib import Path
 import psutil
 import pytest
 from support.memories import ask, files_holding, tell, turn
+from support.model_server import free_port
+from support.waiting import PATIENCE, eventually
 
 from sayso.core.settings import Settings
 from sayso.memory.check import prepare
+from sayso.memory.client import model_folder
 from sayso.memory.memory import Memory
 
 
 @pytest.fixture
-async def start(workspace, sayso_home):
+async def start(workspace, sayso_home, monkeypatch):
+    monkeypatch.setattr("sayso.memory.client.NEAREST_S", PATIENCE)
     prepare(Settings(), print)
     started = []
 
@@ -33,9 +37,7 @@ async def start(workspace, sayso_home):
         await memory.close()
     # Moved, since a helper may be writing in it.
     sayso_home.rename(sayso_home.with_name(f"{sayso_home.name}-gone"))
-    async with asyncio.timeout(30):
-        while any(memory.helper.pid and psutil.pid_exists(memory.helper.pid) for memory in started):
-            await asyncio.sleep(0.1)
+    await eventually(lambda: not any(memory.helper.pid and psutil.pid_exists(memory.helper.pid) for memory in started))
 
 
 async def in_chroma(memory, text):
@@ -75,6 +77,17 @@ async def test_what_was_said_in_passing_answers_a_question_about_oneself(start):
         assert await memory.recall(question, asked=False) == []
 
 
+async def test_a_later_start_embeds_alike_without_the_slow_import(start):
+    memory = await start()
+    code = (
+        "import sys; from sayso.memory.embedder import load; vector = load(sys.argv[1])(['我的牙医'])[0]; "
+        "assert 'sentence_transformers' not in sys.modules; print(*vector)"
+    )
+    folder = model_folder(Settings().embedding_model)
+    printed = subprocess.check_output([sys.executable, "-P", "-c", code, folder])
+    assert (await memory.embed(["我的牙医"]))[0] @ list(map(float, printed.split())) > 0.999
+
+
 async def test_a_killed_helper_and_a_damaged_index_lose_nothing(start, sayso_home):
     memory = await start()
     await memory.remember("I am allergic to peanuts")
@@ -89,15 +102,18 @@ async def test_a_killed_helper_and_a_damaged_index_lose_nothing(start, sayso_hom
     await memory.close()
     helper = psutil.Process(memory.helper.pid)
     helper.terminate()
-    await asyncio.to_thread(helper.wait, 30)
+    await asyncio.to_thread(helper.wait, PATIENCE)
     for path in sayso_home.glob("chroma/*/*.bin"):
         path.write_bytes(b"\x7f" * path.stat().st_size)
     assert await in_chroma(await start(), "过敏") == "I am allergic to peanuts"
 
 
 async def test_a_chroma_server_takes_over_from_the_local_index(start, tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    def is_serving():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    port = free_port()
     chroma = Path(sys.executable).with_name("chroma")
     command = [chroma, "run", "--path", tmp_path / "server", "--host", "127.0.0.1", "--port", str(port)]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL) as server:
@@ -106,6 +122,7 @@ async def test_a_chroma_server_takes_over_from_the_local_index(start, tmp_path):
             await local.remember("I am allergic to peanuts")
             await local.helper.finish_indexing(print)
             await local.close()
+            await eventually(is_serving)
             remote = await start(chroma_server=f"127.0.0.1:{port}")
             assert await in_chroma(remote, "过敏") == "I am allergic to peanuts"
             assert files_holding(tmp_path / "server", "sayso-") != []

@@ -1,6 +1,5 @@
 """Running real commands through the shell tools."""
 
-import asyncio
 import os
 import subprocess
 
@@ -37,14 +36,8 @@ def git(folder, *arguments):
 
 def unique_sleep():
     """A command that can be told from every other process."""
-    return f"sleep 100.{int.from_bytes(os.urandom(4))}"
+    return f"sleep 200.{int.from_bytes(os.urandom(4))}"
 
 
 def running(command):
     return [process for process in psutil.process_iter(["cmdline"]) if process.info["cmdline"] == command.split()]
-
-
-async def until(condition):
-    async with asyncio.timeout(10):
-        while not condition():
-            await asyncio.sleep(0.02)

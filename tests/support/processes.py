@@ -14,11 +14,9 @@ import psutil
 from support.engine import NO_EMBEDDER, Events
 from support.model_server import FakeModelServer
 from support.terminal import SAYSO
-from support.waiting import wait_until
+from support.waiting import PATIENCE, wait_until
 
 from sayso.core import events as e
-
-PATIENCE = 120
 
 
 class MockOllama(FakeModelServer):

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import asynccontextmanager
 
+from support.waiting import eventually
 from textual import events as terminal
 
 from sayso.core import events
@@ -26,10 +27,20 @@ class Driven:
         self.app, self.main, self.pilot, self.sent = app, app.main, pilot, sent
 
     async def settle(self):
-        await self.pilot.pause(0.001)
-        while self.app._inbox:
+        """One message leads to another, and a slow machine gets through fewer of them in each pause."""
+        for _ in range(2):
             await self.pilot.pause(0.001)
-        await self.pilot.pause(0.001)
+            while self._is_busy():
+                await self.pilot.pause(0.001)
+
+    def _is_busy(self):
+        app = self.app
+        if not app.is_running or app.return_code is not None:
+            return False
+        pumps = [app, *app.screen.walk_children(with_self=True)]
+        # The face may always be moving.
+        waiting = any(pump.message_queue_size for pump in pumps if pump is not self.main.face)
+        return waiting or app._inbox or app.screen._layout_required
 
     async def feed(self, *fed):
         for event in fed:
@@ -50,9 +61,7 @@ class Driven:
         await self.settle()
 
     async def until(self, condition):
-        async with asyncio.timeout(10):
-            while not condition():
-                await asyncio.sleep(0.01)
+        await eventually(condition)
         await self.settle()
 
     def commands(self, kind):

@@ -13,7 +13,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from support.waiting import wait_until
+from support.waiting import PATIENCE, wait_until
 
 SAYSO = str(Path(sys.executable).with_name("sayso"))
 
@@ -38,7 +38,7 @@ class Terminal:
 
     def tmux(self, *arguments):
         command = ["tmux", "-u", "-L", self._name, "-f", os.devnull, *map(str, arguments)]
-        return subprocess.check_output(command, env=self._env, encoding="utf-8", timeout=30)
+        return subprocess.check_output(command, env=self._env, encoding="utf-8", timeout=PATIENCE)
 
     def press(self, *keys):
         """Keys by their tmux names: Space, Enter, Tab, Escape, C-q, y."""
@@ -50,12 +50,12 @@ class Terminal:
     def screen(self):
         return self.tmux("capture-pane", "-p", "-J")
 
-    def wait_for(self, pattern, timeout=30):
+    def wait_for(self, pattern, timeout=PATIENCE):
         """The screen, once this regular expression matches on it, in any case."""
         self._wait(lambda: re.search(pattern, self.screen(), re.IGNORECASE), repr(pattern), timeout)
         return self.screen()
 
-    def wait_for_exit(self, timeout=30):
+    def wait_for_exit(self, timeout=PATIENCE):
         def status():
             # tmux can miss the signal that a pane has ended. Another child's end makes it look again.
             # In the background, since it can miss that child's end too.

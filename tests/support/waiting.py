@@ -3,8 +3,11 @@
 import asyncio
 import time
 
+# Only a failing test ever waits this long.
+PATIENCE = 120
 
-def wait_until(condition, what, timeout=30):
+
+def wait_until(condition, what, timeout=PATIENCE):
     deadline = time.monotonic() + timeout
     while not (result := condition()):
         assert time.monotonic() < deadline, f"Gave up waiting for {what}"
@@ -12,7 +15,7 @@ def wait_until(condition, what, timeout=30):
     return result
 
 
-async def eventually(condition, timeout=30):
+async def eventually(condition, timeout=PATIENCE):
     async with asyncio.timeout(timeout):
         while not condition():
             await asyncio.sleep(0.005)

@@ -143,16 +143,18 @@ async def test_the_manual_s_mcp_server(workspace, monkeypatch):
 
 
 async def test_mcp_servers_that_do_not_start(monkeypatch):
-    monkeypatch.setattr(servers, "START_SECONDS", 1)
     before = set(psutil.Process().children())
     extensions, notices = await load(
         mcp={
             "missing": {"command": "/no/such/program"},
             "quits": {"command": "/bin/sh", "args": ["-c", "echo bad key $K >&2"], "env": {"K": "hunter2"}},
-            "silent": {"command": "/bin/sh", "args": ["-c", "while read line; do :; done"]},
         }
     )
     await extensions.close()
+    monkeypatch.setattr(servers, "START_SECONDS", 0.3)
+    extensions, more = await load(mcp={"silent": {"command": "/bin/sh", "args": ["-c", "while read x; do :; done"]}})
+    await extensions.close()
+    notices += more
     assert sorted(notice.split()[3] for notice in notices) == ["missing", "quits", "silent"]
     assert "bad key …" in " ".join(notices)
     assert set(psutil.Process().children()) <= before

@@ -8,8 +8,9 @@ import sys
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.commands import perform, prepare, running, sh, unique_sleep, until
+from support.commands import perform, prepare, running, sh, unique_sleep
 from support.gates import User
+from support.waiting import eventually
 
 from sayso.core.errors import SaysoError
 from sayso.core.settings import Settings
@@ -109,9 +110,9 @@ async def test_endless_output_neither_extends_the_deadline_nor_piles_up(workspac
 async def test_output_streams_and_cancelling_kills_everything(workspace):
     sleep, shown = unique_sleep(), []
     task = asyncio.create_task(sh(workspace, f"echo early; {stubborn(sleep)}", show=shown.append))
-    await until(lambda: shown == ["early\n"] and len(running(sleep)) == 2)
+    await eventually(lambda: shown == ["early\n"] and len(running(sleep)) == 2)
     task.cancel()
-    await until(lambda: task.cancelled() and not running(sleep))
+    await eventually(lambda: task.cancelled() and not running(sleep))
 
 
 async def test_the_background_ends_with_the_command(workspace):
@@ -128,10 +129,10 @@ async def test_commands_die_when_sayso_is_killed(workspace):
     )
     with subprocess.Popen([sys.executable, "-P", "-c", code, stubborn(sleep)], cwd=workspace) as sayso:
         try:
-            await until(lambda: len(running(sleep)) == 2)
+            await eventually(lambda: len(running(sleep)) == 2)
         finally:
             sayso.kill()
-    await until(lambda: not running(sleep))
+    await eventually(lambda: not running(sleep))
 
 
 @given(st.text(), st.integers(1, 5))

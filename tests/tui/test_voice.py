@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 from support.screen import card, running
+from support.waiting import eventually
 
 from sayso.core import events
 from sayso.core.commands import AudioEnd, Interrupt, StartRecording, Submit
@@ -84,17 +85,18 @@ async def test_the_face_differs_in_each_state_and_can_be_hidden():
 
 @pytest.mark.parametrize(("where", "moves"), [("local", True), ("ssh", False), ("link", False), ("no motion", False)])
 async def test_an_idle_screen_is_repainted_only_to_breathe_locally(monkeypatch, where, moves):
-    monkeypatch.setattr(face, "_FRAME_S", 0.02)
+    monkeypatch.setattr(face, "_FRAME_S", 0.05)
+    monkeypatch.setattr(face, "_BREATHES_FOR_S", 600)
     monkeypatch.delenv("SSH_TTY", raising=False)
     monkeypatch.delenv("SSH_CONNECTION", raising=False)
     if where == "ssh":
         monkeypatch.setenv("SSH_CONNECTION", "1")
     async with running(motion=where != "no motion") as screen:
         await screen.feed(events.Microphone(state="closed", name="laptop (ssh)" if where == "link" else "usb"))
-        await asyncio.sleep(0.1)
+        await screen.until(lambda: moves or not screen.main.face._next)
         paints = []
         monkeypatch.setattr(screen.app, "_display", lambda _, update: update and paints.append(update))
-        await asyncio.sleep(0.3)
+        await (eventually(lambda: paints) if moves else asyncio.sleep(0.3))
         assert bool(paints) == moves and not screen.main.prompt.cursor_blink
 
 

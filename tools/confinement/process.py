@@ -13,7 +13,9 @@ from .output import Output
 from .programs import script
 
 FLUSH_SECONDS = 0.05
-# Longer than the supervisor's grace, so that what undo sees next is final. The supervisor carries on if need be.
+# How long a program has between being asked to end and being killed.
+GRACE_SECONDS = 0.08
+# Longer than that, so that what undo sees next is final. The supervisor carries on if need be.
 STOP_SECONDS = 0.15
 # The first thing to run in the sandbox. Its one byte of output shows that the sandbox started.
 _ENTER = 'cd "$0" && printf . && exec "$@" 2>&1'
@@ -52,7 +54,7 @@ class _Pipe:
 
 async def run(launch: Launch, terms: Terms) -> Result:
     """Cancelling stops the program and all that it started."""
-    words = [*script("supervisor.py"), *map(str, launch.watched), "--", *launch.wrapper]
+    words = [*script("supervisor.py"), str(GRACE_SECONDS), *map(str, launch.watched), "--", *launch.wrapper]
     words += ["/bin/sh", "-c", _ENTER, str(launch.folder), *launch.program]
     output, complaints = Output(terms.show), Output(lambda _: None)
     with ExitStack() as stack:

@@ -1,6 +1,6 @@
 """A script that runs a program and lets none of its processes outlive it, or outlive Sayso.
 
-    supervisor.py [WATCHED PATH]... -- PROGRAM [ARGUMENT]...
+    supervisor.py GRACE_SECONDS [WATCHED PATH]... -- PROGRAM [ARGUMENT]...
 
 Sayso holds the other end of standard input. Closing it, or dying, stops the program.
 """
@@ -12,12 +12,11 @@ import signal
 import sys
 import time
 
-GRACE_SECONDS = 0.08
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 _LINUX = sys.platform == "linux"
 
 
-def main(arguments: list[str]) -> int:
+def main(grace: float, arguments: list[str]) -> int:
     split = arguments.index("--")
     links = {path: _link(path) for path in arguments[:split]}
     program = arguments[split + 1 :]
@@ -33,7 +32,7 @@ def main(arguments: list[str]) -> int:
     while (status := _reap(child)) is None:
         ready = select.select([0, woken], [], [])[0]
         if 0 in ready or set(os.read(woken, 4096)) != {signal.SIGCHLD}:
-            _ask_to_end(child, bubblewrap=program[0].endswith("/bwrap"))
+            _ask_to_end(child, grace, bubblewrap=program[0].endswith("/bwrap"))
             status = 128 + signal.SIGTERM
             break
     _kill_all(child)
@@ -67,13 +66,13 @@ def _reap(child: int) -> int | None:
     return None
 
 
-def _ask_to_end(child: int, bubblewrap: bool) -> None:
+def _ask_to_end(child: int, grace: float, bubblewrap: bool) -> None:
     if bubblewrap:
         # Were it to end now, it would kill the command before that could remove its lock files.
         _signal(child, signal.SIGSTOP)
         os.waitid(os.P_PID, child, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
     _signal(-child, signal.SIGTERM)
-    time.sleep(GRACE_SECONDS)
+    time.sleep(grace)
 
 
 def _kill_all(child: int) -> None:
@@ -142,4 +141,4 @@ def _prctl(option: int, value: int) -> None:
 
 
 if __name__ == "__main__":
-    os._exit(main(sys.argv[1:]))
+    os._exit(main(float(sys.argv[1]), sys.argv[2:]))
