@@ -7,7 +7,8 @@ from typing import Literal
 
 from ..core.errors import SaysoError
 from ..core.events import Emit, Microphone, Notice
-from .devices import AudioDevice, Devices
+from .devices import Devices
+from .link.device import AudioDevice
 from .stream import Stream
 
 # What the screen is told once sound arrives. None: nothing, for the meter, which keeps no sound.

@@ -5,19 +5,16 @@ Naming one of this machine's microphones in the settings puts it, and this machi
 
 import asyncio
 import contextlib
-import getpass
-import os
 from collections.abc import AsyncGenerator
 from pathlib import Path
 
 from ..core import folders
 from ..core.errors import SaysoError
 from ..core.settings import Settings
+from .link.advice import missing_link
 from .link.device import AudioDevice
-from .link.remote import LINKS, REFUSED, REFUSED_VARIABLE
+from .link.remote import LINKS
 from .link.station import Station
-
-__all__ = ["AudioDevice", "Devices", "missing_link"]
 
 WATCH_S = 0.5
 
@@ -33,7 +30,7 @@ class Devices:
     async def current(self) -> AudioDevice:
         """The device to record from. The error says how to get one."""
         if link := await self._link_to_use():
-            return _compatible(link)
+            return link
         # A microphone may have been plugged in since the last look.
         own = await self._local(restart=self._own is not None and not _hears(self._own))
         if not _hears(own):
@@ -42,8 +39,7 @@ class Devices:
 
     async def speaker(self) -> AudioDevice:
         """The device to play on, which need not have a microphone."""
-        link = await self._link_to_use()
-        return _compatible(link) if link else await self._running_local()
+        return await self._link_to_use() or await self._running_local()
 
     async def watch(self) -> AsyncGenerator[str | None]:
         """The current microphone's name, now and whenever it changes. None means that there is none."""
@@ -83,7 +79,11 @@ class Devices:
 
     async def _link_to_use(self) -> AudioDevice | None:
         link = await self.newest_link()
-        return None if link and self._settings.microphone and self._is_named(await self._running_local()) else link
+        if not link or (self._settings.microphone and self._is_named(await self._running_local())):
+            return None
+        if link.mismatch:
+            raise link.mismatch
+        return link
 
     def _is_named(self, own: AudioDevice) -> bool:
         return bool(self._settings.microphone) and _hears(own)
@@ -112,33 +112,7 @@ def _hears(device: AudioDevice) -> bool:
     return bool(device.name) and not device.closed and device.trouble is None
 
 
-def _compatible(link: AudioDevice) -> AudioDevice:
-    if link.trouble and not link.compatible:
-        raise link.trouble
-    return link
-
-
-def missing_link() -> SaysoError | None:
-    """How to get a link, for a user who came in over SSH and has none."""
-    if REFUSED_VARIABLE in os.environ:
-        return SaysoError(REFUSED, "Its administrator can set AllowStreamLocalForwarding and AllowTcpForwarding.")
-    if command := _command_for_this_server():
-        return SaysoError("There is no microphone here.", f"To talk, connect from your laptop with: {command}")
-    return None
-
-
 def _no_microphone(own: AudioDevice) -> SaysoError:
     if not own.inputs and (missing := missing_link()):
         return missing
     return own.trouble or SaysoError("The sound system did not answer.", "Try again, or run `sayso doctor`.")
-
-
-def _command_for_this_server() -> str | None:
-    match os.environ.get("SSH_CONNECTION", "").split():
-        case [_, _, address, port]:
-            options = "" if port == "22" else f"-p {port} "
-        case _ if "SSH_TTY" in os.environ:
-            options, address = "", os.uname().nodename
-        case _:
-            return None
-    return f"sayso ssh {options}{getpass.getuser()}@{address}" + (" -- tmux attach" if "TMUX" in os.environ else "")

@@ -7,8 +7,9 @@ from contextlib import aclosing
 from ...core.checks import Check
 from ...core.errors import SaysoError
 from ...core.settings import Settings
-from ..devices import Devices, missing_link
+from ..devices import Devices
 from ..piper_voice import piper_installed
+from .advice import missing_link
 
 
 def check(settings: Settings) -> list[Check]:
@@ -37,8 +38,8 @@ async def _microphone(devices: Devices) -> Check:
 async def _link(devices: Devices) -> Check:
     part = "SSH link"
     if link := await devices.newest_link():
-        if link.trouble and not link.compatible:
-            return Check(part, False, link.trouble.problem, link.trouble.advice)
+        if link.mismatch:
+            return Check(part, False, link.mismatch.problem, link.mismatch.advice)
         return Check(part, True, f"Connected to {link.name}")
     if trouble := missing_link():
         # A server with a microphone of its own needs none.

@@ -45,7 +45,8 @@ class AudioDevice:
         self.inputs: list[str] = []
         # Why there is no microphone, when there is none.
         self.trouble: SaysoError | None = None
-        self.compatible = True
+        # The one trouble that rules out the speaker too.
+        self.mismatch: SaysoError | None = None
         self._remote = remote
         self._writer: asyncio.StreamWriter | None = None
         self._numbers = itertools.count(1)
@@ -174,10 +175,10 @@ class AudioDevice:
         name = visible(" ".join(hello.name.split()))[:60]
         self.name = f"{name} (ssh)" if self._remote else name
         self.inputs = hello.inputs
-        self.compatible = hello.version == VERSION
-        if not self.compatible:
+        if hello.version != VERSION:
             older = "the laptop" if hello.version < VERSION else "the server"
-            self.trouble = SaysoError("The two ends run different versions of Sayso.", f"Upgrade it on {older}.")
+            self.mismatch = SaysoError("The two ends run different versions of Sayso.", f"Upgrade it on {older}.")
+            self.trouble = self.mismatch
         elif hello.problem:
             self.trouble = SaysoError(self._quote(hello.problem), visible(hello.advice))
         self._greeted.set()

@@ -77,9 +77,12 @@ class Soundcard:
                     ended = not chunk
                     mono = resampler.resample_chunk(np.frombuffer(chunk, np.int16), last=ended)
                     waiting.extend(np.repeat(mono, stream.channels).tobytes())
+                    if ended:
+                        # Closing drops what the device holds, so silence pushes the last of the sound through it.
+                        frames = round((stream.latency + BLOCK_S) * stream.samplerate)
+                        waiting.extend(bytes(2 * stream.channels * frames))
                 took_block.clear()
                 await _unless_stalled(took_block.wait(), "output")
-            await asyncio.sleep(stream.latency + BLOCK_S)
 
     @contextlib.asynccontextmanager
     async def _stream(self, direction: Direction, on_block: Callable[..., None]) -> AsyncGenerator[Any]:
