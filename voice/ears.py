@@ -85,7 +85,7 @@ class Ears:
         self._spawn(asyncio.to_thread(self._transcriber.vocabulary.know(names)))
 
     def learn(self, heard: str, corrected: str) -> None:
-        self._spawn(self._hearing.run(functools.partial(self._transcriber.vocabulary.learn, heard, corrected)))
+        self._spawn(self._hearing.run(functools.partial(self._transcriber.learn, heard, corrected)))
 
     def observe(self, event: Event) -> None:
         if self._listening or isinstance(event, Speaking):

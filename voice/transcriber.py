@@ -86,6 +86,10 @@ class Transcriber:
         text, resolved = self.vocabulary.resolve(words.text)
         return Utterance(text, words.language, words.sure, resolved)
 
+    def learn(self, heard: str, corrected: str) -> None:
+        if heard != corrected:
+            self.vocabulary.learn(heard, corrected, self._main().is_common)
+
     def transcribe(self, pcm: bytes) -> Utterance:
         detector, take = Detector(), Take()
         parts: list[Words] = []

@@ -90,6 +90,11 @@ class Whisper:
         ] + list(range(self._tokenizer.sot, self._tokenizer.timestamp_begin))
         self.decode(self.encode(np.zeros(0, np.float32)), "en")
 
+    def is_common(self, word: str) -> bool:
+        """Whether the word is common enough to have a token of its own."""
+        spellings = (f" {word}", f" {word.lower()}", f" {word.title()}") if word.isascii() else (word,)
+        return any(len(self._tokenizer.encode(spelling)) == 1 for spelling in spellings)
+
     def encode(self, samples: Samples, window_s: int = _SHORT_WINDOW_S) -> Encoded:
         # A word at the very start of the window is often misheard.
         samples = np.pad(samples, (RATE // 5, 0))

@@ -162,22 +162,48 @@ def test_hints_stay_short_in_a_large_workspace():
     assert large.resolve("open module 4321 dot pie")[0] == "open module_4321.py"
 
 
-def test_a_corrected_name_is_learned_for_good():
-    vocabulary().learn("Create fizzbers.py and run it.", "Create fizzbuzz.py and run it.")
-    assert vocabulary().resolve("Write fizzbers.py")[0] == "Write fizzbuzz.py"
+def is_common(word):
+    return word in ("Tuesday", "Thursday", "June", "Joan", "公式")
 
 
-def test_a_change_of_mind_is_not_learned(sayso_home):
-    mine = vocabulary()
-    mine.learn("Run pricing.py", "Run test_pricing.py")
-    mine.learn("Create cats.txt", "Create invoice.md")
-    mine.learn("Read the sail notes", "Read the sale notes")
-    mine.learn("Create draft1.txt", "Create draft2.txt")
+@pytest.mark.parametrize(
+    ("heard", "corrected", "later", "meant"),
+    [
+        ("Create fizzbers.py and run it.", "Create fizzbuzz.py and run it.", "Write fizzbers.py", "Write fizzbuzz.py"),
+        ("Ask Preeya about Tuesday", "Ask Priya about Thursday", "Preeya, on Tuesday", "Priya, on Tuesday"),
+        ("告诉章薇", "告诉张威", "章薇来了", "张威来了"),
+    ],
+)
+def test_a_corrected_name_is_learned_for_good(heard, corrected, later, meant):
+    vocabulary().learn(heard, corrected, is_common)
+    assert vocabulary().resolve(later)[0] == meant
+
+
+CHANGES_OF_MIND = """
+    Run pricing.py | Run test_pricing.py
+    Create cats.txt | Create invoice.md
+    Create cats.json | Create dogs.json
+    Create plan.txt | Create plan.md
+    Create draft1.txt | Create draft2.txt
+    Read the sail notes | Read the sale notes
+    Meet on Tuesday | Meet on Thursday
+    It is in June | It is in Juneau
+    Email Marguerite | Email Bartholomew
+    Uncompress it. Unzip it | Uncompress it. Unzipped it
+    Add a well known fact | Add a well-worn fact
+    明天开始 | 明天考试
+    写个公式 | 写个工事
+"""
+
+
+@pytest.mark.parametrize(("heard", "corrected"), cases(CHANGES_OF_MIND))
+def test_a_change_of_mind_is_not_learned(sayso_home, heard, corrected):
+    vocabulary().learn(heard, corrected, is_common)
     assert not (sayso_home / "corrections.json").exists()
 
 
 def test_private_mode_learns_without_storing(sayso_home):
     mine = vocabulary(private=True)
-    mine.learn("Email she vaughn", "Email Shivaun")
+    mine.learn("Email she vaughn", "Email Shivaun", is_common)
     assert mine.resolve("Tell she vaughn")[0] == "Tell Shivaun"
     assert not (sayso_home / "corrections.json").exists()
