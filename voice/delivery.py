@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import contextlib
 import os
 import re
 import secrets
@@ -9,14 +10,38 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
+from typing import NamedTuple
 
 from ..core.errors import SaysoError
 from ..core.events import Clipboard, Emit
 
 CLIPBOARD = "clipboard"
 DEADLINE_S = 10
+COPYING_S = 10
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+class Copier(NamedTuple):
+    copy: tuple[str, ...]
+    # The options for each selection, the clipboard first. Some terminals paste the other, the primary one.
+    selections: tuple[tuple[str, ...], ...]
+    # For a program that may return before the text is there.
+    read: tuple[str, ...] = ()
+
+
+_PBCOPY = Copier(("env", "LC_ALL=en_US.UTF-8", "pbcopy"), ((),))
+_WL_COPY = Copier(("wl-copy", "--type", "text/plain;charset=utf-8"), ((), ("--primary",)))
+_XCLIP = Copier(("xclip",), (("-selection", "clipboard"), ("-selection", "primary")), ("xclip", "-o"))
+_XSEL = Copier(("xsel", "--input"), (("--clipboard",), ("--primary",)), ("xsel", "--output"))
+
+# Shift+Insert pastes in terminals too, and on every keyboard layout.
+_XDOTOOL = ("xdotool", "key", "--clearmodifiers", "shift+Insert")
+_YDOTOOL = ("ydotool", "key", "42:1", "110:1", "110:0", "42:0")
+# Firefox misses the last key of the keymap that wtype makes up, so one that does nothing is put after Insert.
+_WTYPE = ("wtype", "-M", "shift", "-k", "Insert", "-m", "shift", "-p", "VoidSymbol")
+_OSASCRIPT = ("osascript", "-e", 'tell application "System Events" to keystroke "v" using command down')
 
 
 async def deliver(text: str, target: str, emit: Emit) -> None:
@@ -51,8 +76,8 @@ async def to_pane(text: str, pane: str) -> None:
 async def to_clipboard(text: str) -> None:
     """From a shell or a hotkey: the desktop's clipboard, or the terminal's where there is no desktop."""
     text = _pasteable(text)
-    if command := _desktop_copier():
-        await _run(*command, text=text)
+    if copier := _desktop_copier():
+        await _copy(text, copier, copier.selections[0])
     elif "TMUX" in os.environ:
         # By default tmux ignores a program's OSC 52, but sends its own.
         await _run("tmux", "load-buffer", "-w", "-", text=text)
@@ -65,27 +90,30 @@ async def to_clipboard(text: str) -> None:
 
 
 def check_window() -> None:
-    _typist()
+    _pasting()
 
 
 async def to_window(text: str) -> None:
-    line = _one_line(text)
-    match _typist():
-        case "osascript":
-            # AppleScript can only type what the keyboard layout has, so the text is pasted.
-            await _run("env", "LC_ALL=en_US.UTF-8", "pbcopy", text=line)
-            await _run("osascript", "-e", 'tell application "System Events" to keystroke "v" using command down')
-        case "wtype":
-            await _run("wtype", "-", text=line)
-        case "ydotool":
-            await _run("wl-copy", text=line)
-            # Ctrl+V, as key codes going down and up.
-            await _run("ydotool", "key", "29:1", "47:1", "47:0", "29:0")
-        case _:
-            # Characters that are not on the keyboard borrow a key, and windows need time to notice.
-            delay_ms = "1" if line.isascii() else "40"
-            options = ["--clearmodifiers", "--delay", delay_ms, "--file", "-"]
-            await _run("env", "LC_ALL=C.UTF-8", "xdotool", "type", *options, text=line)
+    """Pasted, because made-up keys are slow, go through the input method, and can be lost or taken for Enter."""
+    copier, paste = _pasting()
+    if line := _one_line(text):
+        for selection in copier.selections:
+            await _copy(line, copier, selection)
+        await _run(*paste)
+
+
+async def _copy(text: str, copier: Copier, selection: tuple[str, ...]) -> None:
+    """Returns once a paste would give this text, and not what was there before."""
+    await _run(*copier.copy, *selection, text=text)
+    deadline = time.monotonic() + COPYING_S
+    while copier.read:
+        # An empty selection is an error to xclip.
+        with contextlib.suppress(SaysoError):
+            if await _run(*copier.read, *selection) == text:
+                return
+        if time.monotonic() > deadline:
+            raise SaysoError("The clipboard did not take the text.")
+        await asyncio.sleep(0.02)
 
 
 async def _follows_a_word(pane: str) -> bool:
@@ -95,31 +123,34 @@ async def _follows_a_word(pane: str) -> bool:
     return bool(re.fullmatch("[A-Za-z0-9.,!?]", line[int(column) - 1 : int(column)]))
 
 
-def _typist() -> str:
+def _pasting() -> tuple[Copier, tuple[str, ...]]:
+    """What copies on this desktop, and what presses its paste key."""
     if sys.platform == "darwin":
-        programs = ["osascript"]
-    elif "WAYLAND_DISPLAY" in os.environ:
+        return _PBCOPY, _OSASCRIPT
+    if "WAYLAND_DISPLAY" in os.environ:
         # GNOME and KDE lack the protocol that wtype uses.
         closed = re.search("GNOME|KDE", os.environ.get("XDG_CURRENT_DESKTOP", ""))
-        programs = ["ydotool"] if closed else ["wtype", "ydotool"]
+        copiers, keys = [_WL_COPY], [_YDOTOOL] if closed else [_WTYPE, _YDOTOOL]
     elif "DISPLAY" in os.environ:
-        programs = ["xdotool"]
+        copiers, keys = [_XCLIP, _XSEL], [_XDOTOOL]
     else:
         raise SaysoError("There is no desktop here to type into.", "Send the text to the clipboard or a tmux pane.")
-    if found := next(filter(shutil.which, programs), None):
-        return found
-    raise SaysoError(f"Typing into a window needs {programs[0]}.", "Install it with your package manager.")
+    copier, paste = _installed(copiers), next((key for key in keys if shutil.which(key[0])), None)
+    if copier and paste:
+        return copier, paste
+    needs = f"{keys[0][0]} and {copiers[0].copy[0]}"
+    raise SaysoError(f"Typing into a window needs {needs}.", "Install them with your package manager.")
 
 
-def _desktop_copier() -> list[str] | None:
-    commands: list[list[str]] = []
+def _desktop_copier() -> Copier | None:
     if sys.platform == "darwin" and "SSH_CONNECTION" not in os.environ:
-        return ["env", "LC_ALL=en_US.UTF-8", "pbcopy"]
-    if "WAYLAND_DISPLAY" in os.environ:
-        commands += [["wl-copy"]]
-    if "DISPLAY" in os.environ:
-        commands += [["xclip", "-selection", "clipboard"], ["xsel", "--clipboard", "--input"]]
-    return next((command for command in commands if shutil.which(command[0])), None)
+        return _PBCOPY
+    displays = ((_WL_COPY, "WAYLAND_DISPLAY"), (_XCLIP, "DISPLAY"), (_XSEL, "DISPLAY"))
+    return _installed([copier for copier, display in displays if display in os.environ])
+
+
+def _installed(copiers: list[Copier]) -> Copier | None:
+    return next((copier for copier in copiers if shutil.which(copier.copy[0])), None)
 
 
 def _pasteable(text: str) -> str:
@@ -139,8 +170,7 @@ def _run_blocking(command: tuple[str, ...], text: str) -> str:
     # A file, not a pipe: xclip and wl-copy stay behind to serve the clipboard, and would hold a pipe open.
     with tempfile.TemporaryFile() as output:
         try:
-            deadline = DEADLINE_S + len(text) / 10
-            done = subprocess.run(command, input=text.encode(), stdout=output, stderr=output, timeout=deadline)
+            done = subprocess.run(command, input=text.encode(), stdout=output, stderr=output, timeout=DEADLINE_S)
         except FileNotFoundError as error:
             raise SaysoError(f"{command[0]} is not installed.", "Install it with your package manager.") from error
         except subprocess.TimeoutExpired as error:

@@ -45,12 +45,19 @@ async def test_inside_tmux_the_clipboard_is_set_through_tmux(desktop):
     assert calls() == [["tmux", "load-buffer", "-w", "-", "one"]]
 
 
-@pytest.mark.parametrize(("session", "typed_by"), [("sway", ["wtype"]), ("ubuntu:GNOME", ["wl-copy", "ydotool"])])
-async def test_wayland_gets_one_line_through_what_its_desktop_allows(desktop, session, typed_by):
+@pytest.mark.parametrize(("session", "pasted_by"), [("sway", "wtype"), ("ubuntu:GNOME", "ydotool")])
+async def test_wayland_gets_one_line_through_what_its_desktop_allows(desktop, session, pasted_by):
     calls = desktop("wtype", "wl-copy", "ydotool", WAYLAND_DISPLAY="w", XDG_CURRENT_DESKTOP=session)
     await delivery.to_window("ls\n\t-l\r\n")
-    assert [call[0] for call in calls()] == typed_by
-    assert calls()[0][-1] == "ls -l"
+    assert [(call[0], call[-1]) for call in calls()] == [("wl-copy", "ls -l"), ("wl-copy", "ls -l"), (pasted_by, "")]
+
+
+async def test_what_was_on_the_clipboard_before_is_never_pasted(desktop, monkeypatch):
+    calls = desktop("xclip", "xdotool", DISPLAY=":1")
+    monkeypatch.setattr(delivery, "COPYING_S", 0)
+    with pytest.raises(SaysoError, match="did not take"):
+        await delivery.to_window("one")
+    assert {call[0] for call in calls()} == {"xclip"}
 
 
 async def test_a_missing_program_or_desktop_is_named(desktop):
