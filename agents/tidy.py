@@ -59,7 +59,8 @@ class RunningTidy:
 
     async def finish(self, text: str) -> str:
         self.follow(text)
-        cleaned = await asyncio.gather(*self._sentences.values())
+        work, self._sentences = self._sentences, {}
+        cleaned = await asyncio.gather(*work.values())
         return "".join(sentence + gap for sentence, (_, gap) in zip(cleaned, _SENTENCE.findall(text), strict=True))
 
     def drop(self) -> None:

@@ -13,8 +13,11 @@ from ..core.errors import SaysoError
 from ..core.text import visible
 
 if TYPE_CHECKING:
+    import asyncio
+    from collections.abc import AsyncGenerator
     from socket import socket
 
+    from ..agents.tidy import RunningTidy
     from ..core.events import Event
     from ..core.settings import Settings
 
@@ -43,8 +46,6 @@ def dictate(
 
 
 async def _dictate(settings: "Settings", to: str, switch: "socket") -> None:
-    import asyncio
-
     from ..voice import delivery
     from ..voice.dictation import take_dictation
 
@@ -52,6 +53,20 @@ async def _dictate(settings: "Settings", to: str, switch: "socket") -> None:
         delivery.check_window()
     elif to not in ("clipboard", "stdout"):
         to = await delivery.find_pane(to)
+
+    stop = _stop_signal(switch)
+    async with _tidying(settings) if settings.tidy_dictation else contextlib.nullcontext() as tidying:
+        heard = await take_dictation(settings, _show, stop, tidying.follow if tidying else lambda _: None)
+        if not heard.text:
+            raise SaysoError("Didn't catch that.")
+        await _send(await tidying.finish(heard.text) if tidying else heard.text, to)
+    if heard.cut_off:
+        raise SaysoError("The recording was cut off.", "What came before has been delivered.")
+
+
+def _stop_signal(switch: "socket") -> "asyncio.Event":
+    """Set by Enter, a second run or SIGTERM."""
+    import asyncio
 
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
     stoppers = [switch.fileno(), *([0] if _owns_terminal() else [])]
@@ -67,27 +82,40 @@ async def _dictate(settings: "Settings", to: str, switch: "socket") -> None:
 
     for stopper in stoppers:
         loop.add_reader(stopper, on_stop)
-    loop.add_signal_handler(signal.SIGTERM, stop.set)
-
-    heard = await take_dictation(settings, _show, stop)
-    if not heard.text:
-        raise SaysoError("Didn't catch that.")
-    await _send(await _tidied(heard.text, settings) if settings.tidy_dictation else heard.text, to)
-    if heard.cut_off:
-        raise SaysoError("The recording was cut off.", "What came before has been delivered.")
+    loop.add_signal_handler(signal.SIGTERM, on_stop)
+    return stop
 
 
-async def _tidied(text: str, settings: "Settings") -> str:
+@contextlib.asynccontextmanager
+async def _tidying(settings: "Settings") -> "AsyncGenerator[RunningTidy]":
+    import asyncio
+
+    from ..agents.models.base import ModelInfo
     from ..agents.models.library import Models
-    from ..agents.tidy import tidy
+    from ..agents.tidy import RunningTidy, tidy
     from .console import report, tell
 
-    async with Models(settings, report) as models:
+    async def warm() -> ModelInfo | None:
         try:
-            return await tidy(text, models, await models.ready(""))
+            model = await models.ready("")
         except SaysoError as error:
             tell(f"Not tidied. {error}")
-            return text
+            return None
+        # The model loads, and reads its instructions, while the first sentence is spoken.
+        await tidy("hello", models, model)
+        return model
+
+    async def clean(sentence: str) -> str:
+        model = await asyncio.shield(warming)
+        return await tidy(sentence, models, model) if model else sentence
+
+    async with Models(settings, report) as models:
+        warming, tidying = asyncio.create_task(warm()), RunningTidy(clean)
+        try:
+            yield tidying
+        finally:
+            warming.cancel()
+            tidying.drop()
 
 
 async def _send(text: str, to: str) -> None:

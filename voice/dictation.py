@@ -1,7 +1,8 @@
 """One dictation from a shell or a hotkey."""
 
 import asyncio
-from collections.abc import Awaitable
+import importlib
+from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 
 from ..core.commands import AudioEnd, StartRecording
@@ -14,12 +15,14 @@ if TYPE_CHECKING:
     from .ears import Utterance
 
 
-async def take_dictation(settings: Settings, emit: Emit, stop: asyncio.Event) -> "Utterance":
+async def take_dictation(
+    settings: Settings, emit: Emit, stop: asyncio.Event, on_guess: Callable[[str | None], None]
+) -> "Utterance":
     """What is said until `stop` is set or the microphone is lost. The model loads meanwhile."""
     devices = Devices(settings)
-    # The sound station starts up during the import below.
+    # The sound station starts and is greeted during the import.
     found = asyncio.create_task(devices.current())
-    await asyncio.sleep(0)
+    await asyncio.to_thread(importlib.import_module, ".ears", __package__)
     from .ears import Ears
 
     released = asyncio.Queue[Awaitable["Utterance"]]()
@@ -40,7 +43,7 @@ async def take_dictation(settings: Settings, emit: Emit, stop: asyncio.Event) ->
             stop.set()
             raise
 
-    ears = Ears(settings, on_event, devices, lambda _: None, released.put_nowait)
+    ears = Ears(settings, on_event, devices, on_guess, released.put_nowait)
     try:
         await found
         await ears.handle(StartRecording())

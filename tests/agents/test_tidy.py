@@ -1,7 +1,10 @@
+import asyncio
+
 import pytest
+from support.waiting import eventually
 
 from sayso.agents.models.base import Chunk, ModelInfo
-from sayso.agents.tidy import says_the_same, tidy
+from sayso.agents.tidy import RunningTidy, says_the_same, tidy
 from sayso.core.errors import SaysoError
 
 
@@ -60,3 +63,21 @@ class Model:
 )
 async def test_the_plain_transcript_is_used_unless_all_goes_well(reply, context, result):
     assert await tidy("uh is it late", Model(reply), ModelInfo("model", context, capable=False)) == result
+
+
+async def test_sentences_are_cleaned_while_they_are_spoken_and_only_once():
+    asked = []
+
+    async def clean(sentence):
+        asked.append(sentence)
+        if sentence == "Then we":
+            await asyncio.Event().wait()
+        return sentence.upper()
+
+    tidying = RunningTidy(clean)
+    tidying.follow("Um. It is 1.5 miles. Then we")
+    await eventually(lambda: len(asked) == 2)
+    tidying.follow(None)
+    whole = await tidying.finish("Um. It is 1.5 miles. Then we went home. 我们明天下午三点再开一次会吧。好")
+    assert whole == "UM. IT IS 1.5 MILES. THEN WE WENT HOME. 我们明天下午三点再开一次会吧。好"
+    assert asked == ["Um. It is 1.5 miles.", "Then we", "Then we went home.", "我们明天下午三点再开一次会吧。", "好"]
