@@ -1,11 +1,12 @@
 """The SSH link, spoken replies and dictation, through a real sshd and a virtual microphone and speaker.
 
-python -m benchmarks.link [--minutes 5]     # how long to dictate, in real time
+python -m benchmarks.link [--minutes 5] [--only ssh speaking silencing dictation]
+
+Dictation runs for --minutes in real time, twice: plain, and with clean-up.
 """
 
 import argparse
 import asyncio
-import itertools
 import os
 import re
 import statistics
@@ -16,21 +17,20 @@ import time
 from pathlib import Path
 
 from rapidfuzz.distance import Levenshtein
+from support.sound import VirtualSound, loud_seconds
+from support.speech import silence, synthesize
+from support.sshd import HOST, SlowLink, sshd
+from support.terminal import SAYSO, Terminal
+from support.waiting import eventually, wait_until
 
 from sayso.core.events import Text, TurnStarted
 from sayso.core.settings import Settings
 from sayso.voice.devices import Devices
 from sayso.voice.mouth import Mouth
 
+from .bridge import MODEL, PATIENCE_S
+from .keys import READY
 from .measuring import duration, heading, row
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-
-from support.sound import VirtualSound, loud_seconds
-from support.speech import silence, synthesize
-from support.sshd import HOST, SlowLink, sshd
-from support.terminal import SAYSO
-from support.waiting import eventually
 
 DICTATE = ["dictate", "--to", "stdout", "--language", "en"]
 REQUEST = "Please bring the blue folder to the meeting."
@@ -50,6 +50,10 @@ PASSAGE = [
 
 def typical(samples):
     return duration(statistics.median(samples))
+
+
+def typical_and_worst(samples):
+    return f"{typical(samples)}, at most {duration(max(samples))}"
 
 
 def time_to_output(command, env):
@@ -108,7 +112,7 @@ async def speaking(sound):
     mouth = Mouth(Settings(), lambda _: None, devices)
     await mouth.switch(True)
     await devices.speaker()
-    starts, stops = [], []
+    starts = []
     with sound.listen() as played:
         for reply in REPLIES * 3:
             played.clear()
@@ -117,15 +121,40 @@ async def speaking(sound):
             mouth.observe(Text(delta=reply + "There is more to say. "))
             await eventually(lambda: loud_seconds(played))
             starts.append(time.perf_counter() - began)
-            played.clear()
             mouth.hush()
             await asyncio.sleep(0.7)
-            stops.append(len(played.rstrip(b"\0")) / 32_000)
     await devices.close()
-    return [
-        ("First finished sentence to sound", f"{typical(starts)}, at most {duration(max(starts))}", ""),
-        ("Hush to silence", f"{typical(stops)}, at most {duration(max(stops))}", ""),
-    ]
+    return [("First finished sentence to sound", typical_and_worst(starts), "")]
+
+
+def key_to_silence(app, played, key):
+    """The seconds of sound that follow a key, pressed while the app announces a card."""
+    app.type("!echo these words are read out with the card \r")
+    app.wait_for("y approve")
+    wait_until(lambda: loud_seconds(played[-1600:]), "the announcement", 20)
+    # Counted from before tmux starts, which can only overstate it.
+    played.clear()
+    app.press(key)
+    time.sleep(0.7)
+    seconds = len(played.rstrip(b"\0")) / 32_000
+    app.press("Escape")
+    app.wait_for("Space to talk")
+    time.sleep(0.5)
+    return seconds
+
+
+def silencing(sound):
+    with (
+        tempfile.TemporaryDirectory() as root,
+        Terminal([SAYSO], cwd=root, env={"SAYSO_SPEAK": "true"}) as app,
+        sound.listen() as played,
+    ):
+        app.wait_for("speaks", PATIENCE_S)
+        app.wait_for(READY, PATIENCE_S)
+        app.press("Tab")
+        for key, name in (("Space", "Space"), ("Escape", "Esc")):
+            waits = [key_to_silence(app, played, key) for _ in range(7)]
+            yield f"{name} to silence, in the app", typical_and_worst(waits), ""
 
 
 def long_dictation(sound, minutes):
@@ -133,28 +162,32 @@ def long_dictation(sound, minutes):
     while len(speech) < minutes * 60 * 32_000:
         said.append(PASSAGE[len(said) % len(PASSAGE)])
         speech += silence(0.3) + synthesize(said[-1])
-    opening, waited, text = dictate([SAYSO, *DICTATE], sound, speech)
-    expected, got = (re.findall(r"\w+", words.lower()) for words in (" ".join(said), text))
-    yield "`sayso dictate` to an open microphone", duration(opening), ""
-    yield f"{minutes:g} minutes of dictation: stop to text", duration(waited), ""
-    yield (
-        f"{minutes:g} minutes of dictation: word errors",
-        f"{Levenshtein.distance(expected, got)} in {len(expected)}",
-        "",
-    )
+    for option, title in (("--no-tidy", "dictation"), ("--tidy", "dictation with clean-up")):
+        opening, waited, text = dictate([SAYSO, *DICTATE, option], sound, speech)
+        expected, got = (re.findall(r"\w+", words.lower()) for words in (" ".join(said), text))
+        errors = Levenshtein.distance(expected, got)
+        yield f"Start of {title} to an open microphone", duration(opening), ""
+        yield f"{minutes:g} minutes of {title}: stop to text", duration(waited), ""
+        yield f"{minutes:g} minutes of {title}: word errors", f"{errors} in {len(expected)}", ""
 
 
 def main():
+    parts = {
+        "ssh": lambda: [*before_ssh_starts(), *release_to_text(sound)],
+        "speaking": lambda: asyncio.run(speaking(sound)),
+        "silencing": lambda: silencing(sound),
+        "dictation": lambda: long_dictation(sound, options.minutes),
+    }
     parser = argparse.ArgumentParser()
     parser.add_argument("--minutes", type=float, default=0.5)
-    minutes = parser.parse_args().minutes
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    options = parser.parse_args()
     heading("Measure", "Sayso", "Baseline")
-    with VirtualSound() as sound, tempfile.TemporaryDirectory() as home:
-        os.environ.update(sound.env, SAYSO_HOME=home)
-        spoken = asyncio.run(speaking(sound))
-        rows = itertools.chain(before_ssh_starts(), spoken, release_to_text(sound), long_dictation(sound, minutes))
-        for cells in rows:
-            row(*cells)
+    with VirtualSound() as sound, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        os.environ.update(sound.env, SAYSO_HOME=home, SAYSO_MODEL=MODEL)
+        for part in options.only:
+            for cells in parts[part]():
+                row(*cells)
 
 
 if __name__ == "__main__":
