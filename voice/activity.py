@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .runtime import load_runtime
 from .sound import FRAME, Samples, to_samples
 
 _CONTEXT = 64
@@ -24,6 +25,7 @@ class Frame(NamedTuple):
 
 class Silero:
     def __init__(self) -> None:
+        load_runtime()
         from faster_whisper import vad
 
         library: Any = vad

@@ -13,14 +13,13 @@ from typing import Any
 import numpy as np
 
 from ..core.errors import SaysoError
+from .runtime import load_runtime
 from .sound import RATE, Samples
 
 # Below 10 s the model starts to repeat itself.
 _SHORT_WINDOW_S = 10
 FULL_WINDOW_S = 30
 _PROMPT_TOKENS = 200
-# NumPy's newer and older names for the same instructions.
-_AVX512 = {"X86_V4", "AVX512_SKX"}
 _LOOP = re.compile(r"(.{8,}?)\W*\1\W*\1|(\D{1,7}?)\2{5}|^\W*(.{6,}?)\W+\3\W*$", re.IGNORECASE)
 
 log = logging.getLogger(__name__)
@@ -45,15 +44,7 @@ class Encoded:
 class Whisper:
     def __init__(self, folder: Path) -> None:
         """Loads and warms the model, on a GPU if one really works. Blocks."""
-        import ctranslate2
-
-        # CTranslate2 stops at AVX2 unless it is told otherwise, and told wrongly it would not run at all.
-        processor: Any = np.show_config(mode="dicts")
-        if _AVX512 & set(processor.get("SIMD Extensions", {}).get("found", ())):
-            os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")
-        library: Any = ctranslate2
-        library.set_log_level(logging.CRITICAL)
-        if library.get_cuda_device_count():
+        if load_runtime().get_cuda_device_count():
             try:
                 self._load(folder, "cuda")
                 return

@@ -1,3 +1,5 @@
+import os
+import subprocess
 import sys
 import wave
 from types import SimpleNamespace
@@ -166,9 +168,18 @@ def test_a_graphics_card_without_its_libraries_gives_way_to_the_processor(monkey
         if device == "cuda":
             raise RuntimeError("Library libcublas.so.12 is not found or cannot be loaded")
 
-    library = SimpleNamespace(set_log_level=lambda _: None, get_cuda_device_count=lambda: 1)
-    monkeypatch.setitem(sys.modules, "ctranslate2", library)
-    monkeypatch.setenv("CT2_FORCE_CPU_ISA", "GENERIC")
+    monkeypatch.setattr("sayso.voice.whisper.load_runtime", lambda: SimpleNamespace(get_cuda_device_count=lambda: 1))
     monkeypatch.setattr(Whisper, "_load", load)
     Whisper(tmp_path)
     assert tried == ["cuda", "cpu"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only the Linux build uses GNU OpenMP")
+def test_the_decoders_threads_spin_briefly_and_other_programs_are_not_told_to():
+    program = "import os, sayso.voice.activity as a; a.Silero(); print(os.environ.get('OMP_WAIT_POLICY'))"
+    plain = {name: value for name, value in os.environ.items() if "OMP_" not in name}
+    done = subprocess.run(
+        [sys.executable, "-c", program], env=plain | {"OMP_DISPLAY_ENV": "true"}, capture_output=True, text=True
+    )
+    assert "OMP_WAIT_POLICY = 'ACTIVE'" in done.stderr
+    assert done.stdout == "None\n"
