@@ -57,7 +57,7 @@ async def _work(turn: Turn, steps: list[Step] | None) -> None:
         with turn.timing("understand"):
             await turn.session.list_names(only_if_quick=True)
             finder = turn.finder()
-            intents = await turn.session.reader.read(turn.text, finder, follows=bool(turn.session.thread.last_intents))
+            intents = await turn.session.reader.read(turn.text, finder, turn.session.thread.past)
             turn.intents = intents = await in_context(turn, intents, finder)
             added = await _bring_in_extensions(turn, intents)
             if turn.guidance and intents[0].action in ("append", "create") and not written_name(intents[0].order):

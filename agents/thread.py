@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ..core import events as e
 from .budget import clipped, tokens_in
+from .understanding.fitting import Past
 from .understanding.intent import Intent
 
 _EXCHANGE_TOKENS = 250
@@ -128,6 +129,10 @@ class Thread:
                 case _:
                     pass
         return thread
+
+    @property
+    def past(self) -> Past:
+        return Past(self.last_intents[-1].action if self.last_intents else "", bool(self.focus.text))
 
     def gist(self) -> str:
         """Each request and the start of its reply, for a conversation that carries on from this one."""

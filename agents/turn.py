@@ -22,7 +22,7 @@ from .steps import Step, Stop
 from .thread import WHOLE_FILE_TOOLS, Question, Seen
 from .understanding.finder import Finder
 from .understanding.intent import Intent
-from .understanding.thanks import is_thanks
+from .understanding.wording import is_thanks
 
 MOST_STEPS = 30
 _ASIDES = ("chat", "undo", "recall")

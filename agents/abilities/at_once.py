@@ -6,7 +6,7 @@ from datetime import datetime
 from decimal import Decimal
 
 from ..turn import Turn
-from ..understanding.thanks import is_thanks
+from ..understanding.wording import is_thanks
 from .numbers import in_digits
 
 _LEAD_IN = r"(?:(?:so|and|hey|oh|um|ok(?:ay)?|by the way|quick(?:ly)?|please|sorry|tell me|对了|请问|那)\W*)*"

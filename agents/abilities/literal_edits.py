@@ -4,7 +4,7 @@ import re
 
 from ...core.numbers import COUNTS
 from ..understanding.finder import written_names
-from ..understanding.items import is_list, named_items
+from ..understanding.items import without_items
 from .definitions import named_definition
 from .passages import names_a_part, span_of_part, without_part
 from .setting_edits import is_setting, with_setting
@@ -13,16 +13,13 @@ REMOVAL = re.compile(
     r"\b(?:remove|delete|drop|take|cross|strike|rid|scratch|cut|erase|clear|empty|wipe)\b|删[除掉去]?|[去划拿]掉|移除|清空",
     re.IGNORECASE,
 )
-_NO_LONGER = re.compile(r"\b(?:lose|bin|ditch|tick|done|got|bought|finished|need|want|go)\b|不[要用]|[好完]了", re.I)
+NO_LONGER = re.compile(r"\b(?:lose|bin|ditch|tick|done|got|bought|finished|need|want|go)\b|不[要用]|[好完]了", re.I)
 _CLEARING = re.compile(r"\b(?:clear|empty|wipe|everything|contents?)\b|清空|内容", re.IGNORECASE)
 _FILLER = (
     r"\b(?:please|can|could|you|get|the|my|of|from|in|into|to|on|off|out|it|this|file|list|line|item|entry|function|"
     r"class|method|everything|contents?|add|insert|put)\b|请|帮我|函数|文件|[所全][有部]内容|内容|[把将从在的里中]|[\s,.，。:：?!]"
 )
 _WHOLE_LINE = re.compile(r"\b(?:lines?|entry|item|rows?|list|off|to-?dos?)\b|[行条项]|清单|待办", re.IGNORECASE)
-_PART_OF_AN_ITEM = re.compile(
-    r"\b(?:words?|letters?|commas?|spaces?|duplicates?|blank|empty|lines)\b|[词字]|重复|空", re.I
-)
 _EVERY = re.compile(r"\b(?:all|every|each|any|both|lines|rows)\b|所有|全部|都", re.IGNORECASE)
 _RELATIVE = re.compile(
     r"\b(?:double|triple|halve|twice|add|subtract|more|less)\b|^(?!.*\breplace).*\bby\b"
@@ -56,9 +53,9 @@ def literal_edit(text: str, request: str, slots: dict[str, str], language: str =
         # In "disable debug", the verb is no value.
         slots = slots | {"new": ""}
     order = bare_order(request, slots)
-    if not slots.get("new") and (
-        REMOVAL.search(order) or (slots.get("old") and not language and is_list(text) and _NO_LONGER.search(order))
-    ):
+    if "item" in slots:
+        edited = without_items(text, slots["item"])
+    elif not slots.get("new") and REMOVAL.search(order):
         edited = _removed(text, request, slots, language)
     elif slots.get("text") and (_TOP.search(order) or any(pattern.search(order) for pattern in _BESIDE)):
         edited = _inserted(text, request, slots, language)
@@ -124,14 +121,11 @@ def _removed(text: str, request: str, slots: dict[str, str], language: str) -> s
     subject = _subject(REMOVAL.sub(" ", without_part(order), count=1))
     if not (span := span_of_part(text, order)):
         return None
-    if not subject and not slots.get("old"):
+    if not subject:
         return _cut(text, *span) if names_a_part(order) or _CLEARING.search(order) else None
     if language == "python" and (definition := named_definition(text, subject, "^{}$")):
         return _cut(text, *definition)
     part = _without(text[span[0] : span[1]], slots.get("old") or subject, without_part(request), bool(language))
-    if part is None and not language and is_list(text) and not _PART_OF_AN_ITEM.search(order):
-        gone = named_items(text, slots.get("old", "")) or named_items(text, REMOVAL.sub(" ", order))
-        return "\n".join(line for at, line in enumerate(text.split("\n")) if at not in gone)
     return None if part is None else text[: span[0]] + part + text[span[1] :]
 
 

@@ -9,6 +9,7 @@ from ..project import is_test
 from ..steps import Step
 from ..turn import Turn, Unfinished
 from ..understanding.finder import written_name
+from ..understanding.fitting import Past
 
 MOST_ATTEMPTS = 3
 _WRITTEN = {"run_command": "command", "run_snippet": "code", "create_file": "content", "write_file": "content"}
@@ -62,7 +63,7 @@ async def _is_another_request(turn: Turn, reason: str) -> bool:
     name = written_name(reason)
     if _REFUSAL.match(reason) or (name and _OTHER_NAME.match(reason.replace(name, "\0"))):
         return False
-    intents = await turn.session.reader.read(reason, turn.finder())
+    intents = await turn.session.reader.read(reason, turn.finder(), Past())
     return intents[0].action in _OF_ITS_OWN and intents[0].confidence > _SURE
 
 

@@ -10,7 +10,7 @@ from ..steps import Step, Stop
 from ..turn import Turn
 from .cleaning import prose_in
 from .passages import named_part
-from .talking import speak
+from .talking import from_memory, speak
 
 MOST_PARTS = 150
 _LONG = re.compile(
@@ -19,6 +19,7 @@ _LONG = re.compile(
     r"|\b(?:sections|chapters|\d,?\d{3}[ -]words?)\b|长[篇文]|详细的|章节|[千万]字)",
     re.IGNORECASE,
 )
+_OWN = re.compile(r"\b(?:my|our)\b|我们?的", re.IGNORECASE)
 _SAVING = (
     r"(?:,? (?:and |then )*(?:save|put|keep|store|write)\w* (?:it|that|them|the \w+))? (?:in|into|to|as|called|named)"
     r"|[，,]?\s*(?:保?存|写|放)[到进入为成在]|^在"
@@ -107,7 +108,8 @@ async def compose(turn: Turn, step: Step) -> None:
     if _LONG.search(order):
         _keep(turn, step, await _by_sections(turn, order))
     else:
-        _keep(turn, step, prose_in(await speak(turn, f"{order}\n{turn.phrase('ask_compose')}", 900)))
+        notes = await from_memory(turn, order) if _OWN.search(order) else []
+        _keep(turn, step, prose_in(await speak(turn, "\n".join([*notes, order, turn.phrase("ask_compose")]), 900)))
 
 
 async def _by_sections(turn: Turn, order: str) -> str:

@@ -19,11 +19,14 @@ from .passages import bearing_on, named_part, new_results, ranked
 _CLAIM = re.compile(
     r"\W*(?:(?:sure|ok|okay|done|alright|all right)\W+)?(?:"
     r"(?:I(?:['’]ve| have)? (?:just |now |successfully )?|(?:the )?file \S* ?(?:has been|was) |)"
-    r"(?:created|deleted|removed|saved|renamed|moved|copied|appended|edited|updated|executed)\b"
-    r"|(?:好的\W*)?(?:我|文件)?已经?(?:成功|为[你您]|帮[你您])?(?:创建|删除|保存|移动|复制|修改|添加|运行))",
+    r"(?:created|deleted|removed|saved|renamed|moved|copied|appended|edited|updated|executed|added|revised|changed|undid)\b"
+    r"|(?:Read|Ran|Listed) [`\w/-]+[./` ]"
+    r"|(?:好的\W*)?(?:我|文件)?已经?(?:成功|为[你您]|帮[你您])?(?:创建|删除|保存|移动|复制|修改|添加|运行|读取|撤销))",
     re.IGNORECASE,
 )
-_MAY_BECOME_A_CLAIM = re.compile(r"\W*(?:sure|ok|done|al|I\b|the\b(?: file|\s*$)|file|好|我|文件|已|$)", re.IGNORECASE)
+_MAY_BECOME_A_CLAIM = re.compile(
+    r"\W*(?:sure|ok|done|al|I\b|the\b(?: file|\s*$)|file|Read|Ran|Listed|好|我|文件|已|$)", re.IGNORECASE
+)
 _PARAGRAPH_END = re.compile(r"(?<=.{100})[.。!！]\n\n")
 _GOES_ON = re.compile(r"```|[:：]\n|^\s*(?:\d+\.|[-*]) ", re.MULTILINE)
 _WANTS_MORE = re.compile(r"\b(?:more|detail|steps?|list|example|compare)|详细|步骤|例", re.IGNORECASE)
@@ -64,12 +67,7 @@ async def speak(
 async def reply(turn: Turn, step: Step) -> None:
     if sentence := not turn.guidance and reply_at_once(turn, step.brief):
         return turn.say(sentence)
-    with turn.timing("recall"):
-        memories = await turn.session.memory.recall(step.brief, asked=False, limit=3)
-    context = [f"(From memory, {memory.created:%Y-%m-%d}: {memory.text})" for memory in memories]
-    if memories:
-        turn.emit(e.Recalled(memories=memories))
-    focus = turn.focus
+    context, focus = await from_memory(turn, step.brief), turn.focus
     if turn.scratch:
         context += await new_results(turn)
     elif _ASKS_THE_TIME.search(step.brief):
@@ -84,6 +82,15 @@ async def reply(turn: Turn, step: Step) -> None:
     )
     focus.hold(said)
     focus.code = code_in(said) if "```" in said else focus.code
+
+
+async def from_memory(turn: Turn, request: str) -> list[str]:
+    """Notes for the prompt, on what is remembered that bears on a request."""
+    with turn.timing("recall"):
+        memories = await turn.session.memory.recall(request, asked=False, limit=3)
+    if memories:
+        turn.emit(e.Recalled(memories=memories))
+    return [f"(From memory, {memory.created:%Y-%m-%d}: {memory.text})" for memory in memories]
 
 
 def _has_acted(turn: Turn) -> bool:

@@ -64,7 +64,9 @@ def with_its_subject(intent: Intent, last: Intent | None) -> Intent:
 
 def _takes_an_item_off(last: Intent) -> bool:
     return (
-        last.action == "edit" and "new" not in last.slots and (bool(REMOVAL.search(last.order)) or "old" in last.slots)
+        last.action == "edit"
+        and "new" not in last.slots
+        and (bool(REMOVAL.search(last.order)) or bool(last.slots.keys() & {"old", "item"}))
     )
 
 

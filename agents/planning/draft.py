@@ -15,8 +15,9 @@ _FORMAT = re.compile(
     r"(?:an? )?(?:(?P<markdown>markdown|md)|(?:plain )?text|txt)(?: file| format| ?文件| ?格式)?", re.I
 )
 _IN_A_FOLDER = re.compile(
-    r"\b(?:in|inside|under) (?:the )?([\w./-]+) (?:folder|directory)|在 ?([\w./-]+?) ?(?:文件夹|目录)"
+    r"\b(?:in|inside|under|into) (?:the |my )?([\w./-]+)|在 ?([\w./-]+?) ?(?:文件夹|目录|[里下中])", re.IGNORECASE
 )
+_IN_THERE = re.compile(r"\b(?:in|inside) (?:it|there|that folder)\b|在里[面头]|在那里", re.IGNORECASE)
 
 
 class Draft:
@@ -76,9 +77,8 @@ class Draft:
         if not path and (name := written_name(intent.order)) and not self.finder.exact(name):
             path = name
         path = path or next(iter(_WHOLE_NAME.findall(intent.order)), None)
-        if path and "/" not in path and (place := _IN_A_FOLDER.search(intent.order)):
-            folder = place[1] or place[2]
-            path = f"{folder}/{path}" if folder != path and self.files.is_folder(folder) else path
+        if path and "/" not in path and (folder := self._folder_named(intent, path)):
+            path = f"{folder}/{path}"
         if not path or self.files.is_folder(path):
             folder = f"{path.rstrip('/')}/" if path else ""
             return folder + sensible_name(about, suffix, lambda name: self.files.exists(folder + name))
@@ -87,6 +87,13 @@ class Draft:
         if is_bare and intent.action == "save" and len(found := self.finder.mentioned(path)) == 1:
             return found[0]
         return path + suffix if is_bare and not self.files.exists(path) else path
+
+    def _folder_named(self, intent: Intent, name: str) -> str | None:
+        order = intent.order.replace(intent.slots.get("text") or "\0", " ")
+        if _IN_THERE.search(order) and self.files.is_folder(self.finder.current or "\0"):
+            return self.finder.current
+        said = (english or chinese for english, chinese in _IN_A_FOLDER.findall(order))
+        return next((folder for folder in said if folder != name and self.files.is_folder(folder)), None)
 
     def write(self, intent: Intent, path: str, *, replace: bool) -> Step:
         if not self.files.exists(path):

@@ -9,6 +9,7 @@ from ..turn import Turn
 from ..understanding.finder import Finder, written_name
 from ..understanding.intent import Intent
 from ..understanding.pointing import by_order
+from ..understanding.wording import is_question
 from .carrying_on import the_same, with_its_subject
 from .locating import EVERY
 from .sources import with_its_source
@@ -34,7 +35,8 @@ async def in_context(turn: Turn, intents: list[Intent], finder: Finder) -> list[
         if is_repeatable:
             return _anew(turn, thread.last_intents)
     last = thread.last_work
-    if thread.last_intents and thread.last_intents[-1].action == "chat" and intents[0].action == "same":
+    aside = thread.last_intents[-1] if thread.past.action == "chat" else None
+    if aside and is_question(aside.order) and intents[0].action == "same":
         # "And Spain?" goes on from the aside, and "rice too" from the work before it.
         last = last if _CARRIES_ON.search(turn.text) or "new" in intents[0].slots else None
     whole: list[Intent] = []

@@ -78,7 +78,9 @@ class Locator:
 
     async def _candidates(self, intent: Intent) -> list[str]:
         finder, phrase = self.finder, _bare(intent.slots.get("file", ""))
-        if not finder.exact(phrase) and (found := self._pointed_at(phrase)):
+        # The tagger may leave the pointing word out of the phrase.
+        lead = intent.order.partition(phrase or "\0")[0][-4:] if not phrase.isascii() else ""
+        if not finder.exact(phrase) and (found := self._pointed_at(lead + phrase)):
             return found
         if is_pronoun(phrase) and f"@{phrase}" not in intent.order:
             found = finder.mentioned(self._words_that_may_name(intent, phrase))
@@ -159,14 +161,17 @@ class Locator:
             return found[0]
         return await self.file(intent)
 
+    def last_folder(self) -> str | None:
+        came_up = (*self._turn.focus.files, *self._planned_folders)
+        return next((path for path in reversed(came_up) if self.is_folder(path)), None)
+
     def destination(self, intent: Intent) -> str | None:
         """A new name, or a folder that is there."""
         name = _bare(intent.slots.get("to", ""))
         if not name:
             return None
         if name.lower() in _THERE:
-            folders = [path for path in (*self._turn.focus.files, *self._planned_folders) if self.is_folder(path)]
-            return next(reversed(folders), self.finder.current or None)
+            return self.last_folder() or self.finder.current or None
         folders = [] if written_name(name) or self.exists(name) else self.finder.by_words(name, folders=True)
         return folders[0] if len(folders) == 1 and folders[0].rpartition("/")[2].lower() in name.lower() else name
 

@@ -11,6 +11,7 @@ from ..steps import Stop
 from ..understanding.finder import FOLDER_WORD, is_pronoun, written_name
 from ..understanding.intent import Intent
 from ..understanding.pointing import OTHER
+from ..understanding.wording import is_question
 from .changing import edit
 from .draft import Draft
 from .looking import ask, read
@@ -85,7 +86,8 @@ async def shell(draft: Draft, intent: Intent) -> None:
     if _is_a_commit(intent) and is_pronoun(intent.slots.get("text", "")):
         intent.slots["text"] = f"Update {finder.current}" if finder.current else "Save work in progress"
     command = known_command(intent)
-    if not command and "run_command" not in draft.turn.allowed and (intent.slots.get("path") or draft.has_result):
+    has_a_source = intent.slots.get("path") or (draft.has_result and is_question(intent.order))
+    if not command and "run_command" not in draft.turn.allowed and has_a_source:
         # A role with no shell can still read the file and answer.
         return await ask(draft, intent)
     step = draft.add("run_command", intent)

@@ -7,8 +7,8 @@ from ..turn import Turn
 from ..understanding.finder import Finder, is_pronoun, written_names
 from ..understanding.intent import Intent
 from ..understanding.keywords import keywords
+from ..understanding.wording import is_question
 
-_QUESTION = re.compile(r"^(?:\w+\W+)?(?:wh[aeio]|how\b)|[?？]$|什么|哪|谁|几|多少|啥|吗", re.IGNORECASE)
 _PERSONAL = re.compile(r"\b(?:my|our|(?:do|am|did|have) I)\b|我", re.IGNORECASE)
 _SOMEONE_IN_IT = re.compile(r"\b(?:s?he|they|her|his|him|their|which one)\b|[她他]", re.IGNORECASE)
 _SMALL_TALK = keywords(
@@ -24,7 +24,7 @@ async def with_its_source(turn: Turn, intent: Intent, finder: Finder) -> Intent:
         _turn_back_to_a_result(turn, intent)
     if intent.action not in ("chat", "recall", "ask", "search") or "pasted" in intent.slots:
         return intent
-    if finder.mentioned(intent.order) or not _QUESTION.search(intent.order):
+    if finder.mentioned(intent.order) or not is_question(intent.order):
         return intent
     if await _memory_has_it(turn, intent):
         return replace(intent, action="recall")

@@ -32,7 +32,7 @@ async def remember(draft: Draft, intent: Intent) -> None:
 
 async def forget(draft: Draft, intent: Intent) -> None:
     if not await changes_a_to_do(draft, intent):
-        draft.add("forget", intent, about=intent.slots.get("text", ""))
+        draft.add("forget", intent, about=re.sub(r" one$|[的那这]+[条个]$", "", intent.slots.get("text", "")))
 
 
 async def persona(draft: Draft, intent: Intent) -> None:

@@ -19,6 +19,11 @@ _EMPTY = re.compile(r"\b(?:empty|blank)\b|空的?(?:白|文件|文档)", re.IGNO
 _SLIP = re.compile(r"\b(?:I mean|sorry|no,|no wait)|不对", re.IGNORECASE)
 _AFTERTHOUGHT = re.compile(r"^[\s:：,，]+|(?<=\w),? (?:too|as well|please)$")
 _NOT_THE_TERM = re.compile(r"^(?:every|all|any)(?: the)? |(?<=\w) (?:comments?|markers?|function|class|variable)$")
+_TAKES_OFF = re.compile(r"\b(?:take|cross|tick|strike|scratch|knock|leave|cut)\b", re.IGNORECASE)
+_CARRYING_ON = re.compile(
+    r"\b(?:oh|um|and|also|plus|too|as well|now|then|what about)\b|还有|也.*|[那呢,，.。?？!]", re.I
+)
+_AFTER_A_COLON = re.compile(r"(?:\w\.[a-z]{2,4}|says|saying|reads|写上?|内容[是为]?)[:：]\s*(.+)")
 _TAKES_A_DESTINATION = {"summarize", "translate", "rewrite", "move", "copy"}
 
 
@@ -36,9 +41,20 @@ def arguments_of(
         slots["text"] = text
     if action == "create" and _EMPTY.search(order.replace(slots.get("text", "\0"), "")):
         slots.pop("text", None)
+    if action == "edit" and slots.get("new", "").lower() in ("off", "out") and _TAKES_OFF.search(order):
+        del slots["new"]
+    if action == "same":
+        _find_the_thing(order, slots)
     if action in _TAKES_A_DESTINATION and "to" not in slots:
         _find_destination(order, slots, finder)
     return slots
+
+
+def _find_the_thing(order: str, slots: dict[str, str]) -> None:
+    if "key" in slots and "new" not in slots:
+        slots["text"] = slots.pop("key")
+    elif not slots and (rest := _CARRYING_ON.sub(" ", order).strip()):
+        slots["text"] = rest
 
 
 def _unquoted(words: str) -> str:
@@ -54,6 +70,8 @@ def _literal_text(action: str, order: str, slots: dict[str, str]) -> str:
     quoted = [text for text in quoted if text not in (slots.get("file"), slots.get("to"))]
     if len(quoted) == 1:
         return quoted[0]
+    if action != "search" and (dictated := _AFTER_A_COLON.search(order)) and not written_names(dictated[1]):
+        return dictated[1]
     text = _AFTERTHOUGHT.sub("", slots.get("text", ""))
     if action == "search":
         # A search is for part of a word, so the singular finds the plural too.

@@ -39,7 +39,7 @@ _KINDS = {
     r"document|doc|text|list|文档|清单|列表": r"\.(md|txt|docx|pdf|rst)$",
     r"tests?|测试": r"(^|[/_])tests?[/_.]",
     r"readme|说明|自述": r"readme",
-    r"todo|tasks?|待办|任务": r"to-?do",
+    r"to-? ?dos?|tasks?|待办|任务": r"to-?do",
 }
 _LIST_JOIN = re.compile(r"[\s,，、]*(?:and|和|跟|与|还有)?\s*")
 _MONTHS = {name.lower(): f"{number:02}" for number, name in enumerate(calendar.month_name) if name and name != "May"}

@@ -46,6 +46,11 @@ def named_items(text: str, words: str) -> list[int]:
     return sorted(found) or by_order(words, list(items))
 
 
+def without_items(text: str, words: str) -> str:
+    gone = named_items(text, words)
+    return "\n".join(line for at, line in enumerate(text.split("\n")) if at not in gone)
+
+
 def as_items(text: str, words: str, *, whole: bool) -> str:
     """Words to add at the end of a text, in the form of the list that it ends with. Unless they are to stay `whole`,
     "tea and rice" becomes two items on a list of things."""

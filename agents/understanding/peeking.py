@@ -12,6 +12,7 @@ from ...tools.protected import is_secret
 from ...tools.textfiles import read_text
 from .intent import Intent
 from .items import as_items, named_items
+from .keywords import keywords
 from .words import CODE_SUFFIXES
 
 _IDENTIFIER = re.compile(r"(?<![\w./])(?:[A-Za-z]+(?:_\w+)+|[a-z]+[A-Z]\w*)(?![\w/]|\.\w)", re.ASCII)
@@ -34,6 +35,12 @@ def defining_files(intent: Intent, root: Path, names: Names) -> list[str]:
     )
     sources = [path for path in names.files if path.rpartition(".")[2] in CODE_SUFFIXES][:_MOST_FILES]
     return [path for path in sources if pattern.search(_text(root, path))]
+
+
+def has_words(root: Path, path: str, words: str) -> bool:
+    """Blocks."""
+    wanted = keywords(words)
+    return bool(path and wanted) and wanted <= keywords(_text(root, path)[: _LARGEST // 10])
 
 
 def has_item(root: Path, path: str, words: str) -> bool:

@@ -14,22 +14,25 @@ from ...voice.spelling import spell
 from .arguments import arguments_of
 from .dictated import dictated_command
 from .finder import Finder, is_pronoun, written_name
+from .fitting import NEEDS_A_FILE, Past, fit
 from .intent import Intent
 from .linear import Vectors
 from .prepare import learn, load_learned
 from .templates import Templates
-from .thanks import is_thanks
 from .training import Learned
+from .wording import is_thanks
 from .words import ngrams, without_names
 
 _SPELLED_NAME = re.compile(r"\w dot [a-z]{1,4}\b|\w ?点 ?[a-z]{1,4}\b")
 _LEAD_IN = re.compile(r"\b(?:and|now|no|oh|um|uh|so|ok|okay|i meant?|the|one|please)\b|[那个是呢吧嗯]", re.IGNORECASE)
 _HESITATION = re.compile(r"(?:\b(?:the|a),)? ?\b(?:you know|um|uh|er|erm),(?= )|(?<=,) like,", re.IGNORECASE)
 _LATE_CORRECTION = re.compile(
-    r"(?<=\w)[,.] (?:(?:no|wait|hang on|sorry|I mean|actually|or rather)\b\W+)+"
+    r"(?<=[\w ]{7}\w)[,.] (?:(?:no|wait|hang on|sorry|I mean|actually|or rather)\b\W+)+"
     r"(?!.*(?:n't|\bnot\b|never|leave|\bit\b))(?:\S+ ){0,2}\S+$|，[啊哦]?不对，(?!.*[别不算])[^，]{1,14}$",
     re.IGNORECASE,
 )
+# Nor do the words that are dictated after a file's name and a colon.
+_DICTATED = re.compile(r"(\w\.(?:txt|md)(?: that says| saying|，?内容是|，?写上)?[:：]).{20,}")
 _CHANGES_A_FILE = {"append", "edit", "move", "copy", "delete", "mkdir", "create", "persona", "snippet"}
 _SPARES = re.compile(r"(?:delete|remove) .* (?:except|but) (\S*\w)\W*$", re.IGNORECASE)
 _NEEDS_NO_MEMORY = {
@@ -39,7 +42,6 @@ _NEEDS_NO_MEMORY = {
 _BEYOND_DOUBT = 0.97
 _LIKE_A_COMMAND = 0.45
 _TOO_UNSURE = 0.45
-_NEEDS_A_FILE = {"read", "ask", "append", "edit", "move", "copy", "delete", "run"}
 # Actions whose words may go on to describe what the code, text or memory says.
 _OPEN_ENDED = {"code", "compose", "remember", "snippet"}
 _FOLLOWS_WRITING = {"run", "save", "test", "explain", "translate", "open", "append"}
@@ -87,8 +89,7 @@ class Reader:
         await self.load()
         return await self._memory.embed(texts)
 
-    async def read(self, text: str, finder: Finder, *, follows: bool = False) -> list[Intent]:
-        """A request that `follows` another may leave out what that one said."""
+    async def read(self, text: str, finder: Finder, past: Past) -> list[Intent]:
         if is_thanks(text):
             return [Intent("chat", text)]
         if self._settings.templates and (certain := self._templates.match(text, finder.root)):
@@ -98,21 +99,21 @@ class Reader:
             await asyncio.wait([loading, looking], return_when=asyncio.FIRST_COMPLETED)
             if self._stored and not loading.done():
                 # The helper takes seconds to start, and the words alone leave no doubt about a plain request.
-                intents = await self._read(self._stored, text, finder, follows)
+                intents = await self._read(self._stored, text, finder, past)
                 if all(intent.confidence > _BEYOND_DOUBT and intent.action in _NEEDS_NO_MEMORY for intent in intents):
                     return intents
-            return await self._read(await loading, text, finder, follows)
+            return await self._read(await loading, text, finder, past)
         finally:
             loading.cancel()
             looking.cancel()
 
-    async def _read(self, learned: Learned, text: str, finder: Finder, has_past: bool) -> list[Intent]:
+    async def _read(self, learned: Learned, text: str, finder: Finder, past: Past) -> list[Intent]:
         if _SPELLED_NAME.search(text) and "\n" not in text:
             text = spell(text)
         intents: list[Intent] = []
         start = 0
         for clause_start, end in learned.splitter.split(text):
-            intent = await self._clause(learned, text[clause_start:end], finder, has_past, follows=bool(intents))
+            intent = await self._clause(learned, text[clause_start:end], finder, past, follows=bool(intents))
             # In "delete a.txt and b.txt", the second name is no step of its own.
             is_another_name = (
                 _is_only_a_name(intent)
@@ -120,7 +121,7 @@ class Reader:
                 or intent.text.strip(" .。") == written_name(intent.text)
             )
             if intents and (is_another_name or _belong_together(intents[-1], intent)):
-                intents[-1] = await self._clause(learned, text[start:end], finder, has_past, follows=len(intents) > 1)
+                intents[-1] = await self._clause(learned, text[start:end], finder, past, follows=len(intents) > 1)
             else:
                 intents.append(intent)
                 start = clause_start
@@ -133,31 +134,31 @@ class Reader:
                 intent.slots["file"] = following.slots["file"]
         return intents
 
-    async def _clause(self, learned: Learned, text: str, finder: Finder, has_past: bool, *, follows: bool) -> Intent:
+    async def _clause(self, learned: Learned, text: str, finder: Finder, past: Past, *, follows: bool) -> Intent:
         # Pasted material, after the first line, says nothing about what to do with it.
         order, _, pasted = text.partition("\n")
         if command := dictated_command(order):
             return Intent("shell", text, {"command": command})
         # A slip that is put right at the end changes an argument, not the action.
-        gist = _LATE_CORRECTION.sub("", _HESITATION.sub(" ", order[:400]))
+        gist = _LATE_CORRECTION.sub("", _HESITATION.sub(" ", _DICTATED.sub(r"\1…", order[:400])))
         vectors = await self._memory.embed([without_names(gist)])
         vector = vectors[0] if vectors is not None and vectors.shape[1] == learned.command_vectors.shape[1] else None
         chances = learned.actions.chances(ngrams(gist), vector)
-        if not (has_past or follows):
+        if not (past.action or follows):
             chances = _rescaled({action: chance for action, chance in chances.items() if action != "same"})
         spans = finder.spans(order[:400])
         candidates = [
             Intent(action, text, arguments_of(learned, action, order, finder, spans), chance)
             for action, chance in list(chances.items())[:4]
-            if chance > 0.02
+            if chance > 0.01
         ]
         for candidate in candidates:
-            candidate.confidence *= _fit(candidate, finder, follows)
+            candidate.confidence *= await fit(candidate, finder, past, follows=follows)
         intent = max(candidates, key=lambda candidate: candidate.confidence)
         intent.confidence /= sum(candidate.confidence for candidate in candidates)
         if _ONLY_TALK.match(order) and intent.action not in ("remember", "persona", "ask"):
             return Intent("chat", text)
-        if intent.action in _NEEDS_A_FILE and _is_only_a_name(intent):
+        if intent.action in NEEDS_A_FILE and _is_only_a_name(intent):
             intent.action = "read"
         elif intent.action == "edit" and (spared := _SPARES.match(order)) and written_name(spared[1]) == spared[1]:
             intent.action = "delete"
@@ -190,21 +191,6 @@ def _is_only_a_name(intent: Intent) -> bool:
 
 def _is_only_a_thing(intent: Intent) -> bool:
     return intent.action == "same" and len(intent.slots) < 2
-
-
-def _fit(intent: Intent, finder: Finder, follows: bool) -> float:
-    """How well a reading suits the files that are really there."""
-    phrase = intent.slots.get("file", "")
-    if intent.action not in _NEEDS_A_FILE:
-        # Working on a file that is there counts for as much in a summary or a command as in a read.
-        return 2 if phrase and not is_pronoun(phrase) and (finder.exact(phrase) or finder.mentioned(phrase)) else 1
-    if is_pronoun(phrase):
-        return 1 if finder.current or follows or finder.mentioned(intent.text) else 0.4
-    if finder.exact(phrase) or finder.by_words(phrase):
-        return 2
-    if intent.action == "edit" and written_name(phrase) and not follows:
-        return 0.3
-    return 1 if written_name(phrase) or follows else 0.5
 
 
 def _belong_together(first: Intent, second: Intent) -> bool:

@@ -1,7 +1,12 @@
-"""Thanks, which ask for nothing and leave "it" and "that" as they were."""
+"""Kinds of sentence that their wording alone gives away."""
 
 import re
 
+_QUESTION = re.compile(
+    r"^(?:\w+\W+){0,3}?(?:wh(?:at|en|ere|ich|o|y)|how)\b|^(?:is|are|does|do|did) (?!it\b|that\b|the same)|[?？]$"
+    r"|什么|哪|谁|几|多少|多[大久长]|啥|吗|有没有",
+    re.IGNORECASE,
+)
 _NICETY = (
     r"ok(?:ay)?|great|good|nice(?: one)?|lovely|perfect|brilliant|cool|excellent|awesome|wonderful|right|oh|ah|ha|"
     r"that['’]?s (?:all|it|great|perfect)|for (?:now|today|that|the help)|so much|very much|a lot|many|"
@@ -11,5 +16,10 @@ _THANKING = r"thanks?(?: you)?|cheers|ta|much appreciated|谢谢|多谢|感谢|�
 _THANKS = re.compile(rf"(?:(?:{_NICETY})\W*)*(?:(?:{_THANKING})\W*)(?:(?:{_NICETY}|{_THANKING})\W*)*", re.IGNORECASE)
 
 
+def is_question(request: str) -> bool:
+    return bool(_QUESTION.search(request))
+
+
 def is_thanks(request: str) -> bool:
+    """It asks for nothing, and leaves "it" and "that" as they were."""
     return len(request) < 60 and bool(_THANKS.fullmatch(request))

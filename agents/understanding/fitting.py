@@ -1,0 +1,51 @@
+"""How well each reading of a request suits the files that are there and what has just happened."""
+
+import asyncio
+from typing import NamedTuple
+
+from .finder import Finder, is_pronoun, written_name
+from .intent import Intent
+from .peeking import has_words
+
+NEEDS_A_FILE = {"read", "ask", "append", "edit", "move", "copy", "delete", "run"}
+_PROSE = {"compose", "rewrite", "summarize", "translate"}
+
+
+class Past(NamedTuple):
+    """What the last turn left."""
+
+    action: str = ""
+    has_result: bool = False
+
+
+async def fit(intent: Intent, finder: Finder, past: Past, *, follows: bool) -> float:
+    """A factor for the classifier's confidence. An intent that `follows` is not the first of its request."""
+    if intent.action == "save" and not (past.has_result or follows or finder.mentioned(intent.order)):
+        return 0.2
+    if intent.action == "rewrite" and past.action in _PROSE and is_pronoun(intent.slots.get("file", "")):
+        return 4
+    if intent.action == "edit" and await _changes_what_is_there(intent, finder):
+        return 10
+    return _fit_to_the_files(intent, finder, follows)
+
+
+async def _changes_what_is_there(intent: Intent, finder: Finder) -> bool:
+    words, phrase = intent.slots.get("old") or intent.slots.get("key", ""), intent.slots.get("file", "")
+    paths = [finder.current] if is_pronoun(phrase) else finder.exact(phrase) or finder.by_words(phrase)
+    if is_pronoun(words) or len(paths) != 1 or finder.mentioned(words):
+        return False
+    return await asyncio.to_thread(has_words, finder.root, paths[0], words)
+
+
+def _fit_to_the_files(intent: Intent, finder: Finder, follows: bool) -> float:
+    phrase = intent.slots.get("file", "")
+    if intent.action not in NEEDS_A_FILE:
+        # Working on a file that is there counts for as much in a summary or a command as in a read.
+        return 2 if phrase and not is_pronoun(phrase) and (finder.exact(phrase) or finder.mentioned(phrase)) else 1
+    if is_pronoun(phrase):
+        return 1 if finder.current or follows or finder.mentioned(intent.text) else 0.4
+    if finder.exact(phrase) or finder.by_words(phrase):
+        return 2
+    if intent.action == "edit" and written_name(phrase) and not follows:
+        return 0.3
+    return 1 if written_name(phrase) or follows else 0.5
