@@ -30,6 +30,16 @@ def is_test(path: str) -> bool:
     return bool(_PYTHON_TEST.search(path))
 
 
+def test_of(path: str, names: Names) -> str | None:
+    """The file that tests this one, by its name."""
+    name = PurePosixPath(path).name
+    return next((test for test in names.files if is_test(test) and name_tested_by(test) == name), None)
+
+
+def name_tested_by(test: str) -> str:
+    return re.sub(r"^test_|_test(?=\.)", "", PurePosixPath(test).name)
+
+
 def command_to_test(root: Path, names: Names, path: str = "") -> str | None:
     if is_test(path):
         return _python_tests(root, path)

@@ -47,8 +47,9 @@ class Focus:
     item: str = ""
     # What the user last asked to have remembered.
     fact: e.MemoryEntry | None = None
-    # The command that last failed.
-    failed_command: str = ""
+    # The last command that was run.
+    command: str = ""
+    command_failed: bool = False
 
     @property
     def file(self) -> str:

@@ -201,7 +201,7 @@ class Turn:
     def _refocus(self, step: Step, outcome: Outcome) -> None:
         focus, arguments = self.focus, step.arguments
         if step.tool == "run_command" and outcome.status != "denied":
-            focus.failed_command = arguments["command"] if outcome.status == "failed" else ""
+            focus.command, focus.command_failed = arguments["command"], outcome.status == "failed"
         if outcome.status != "done":
             if outcome.text:
                 focus.hold(outcome.text, from_tool=True)

@@ -9,10 +9,10 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -22,10 +22,11 @@ from ..core.errors import SaysoError
 from ..core.events import Emit, Progress
 from ..core.settings import Settings
 from .database import database_file
-from .wire import LONGEST_LINE, LONGEST_TEXT, Setup, Vectors, line, pack, socket_path, unpack
+from .wire import LONGEST_LINE, LONGEST_TEXT, Marked, Setup, Vectors, line, pack, socket_path, unpack
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
 START_S = 180
 REQUEST_S = 30
 RETRY_S = 5
@@ -80,16 +81,25 @@ class HelperClient:
             self._last = texts[0], vectors.copy()
         return vectors
 
+    async def embed_words(self, marked: Sequence[Marked]) -> list[Vectors] | None:
+        """For each text, its own vector and then one for each of its words."""
+        answers = await self._in_batches("embed_words", "marked", marked, lambda item: len(item[0]))
+        return None if answers is None else [unpack(packed) for packed in answers]
+
     async def _embed(self, texts: Sequence[str]) -> Vectors | None:
+        answers = await self._in_batches("embed", "texts", [text[:LONGEST_TEXT] for text in texts], len)
+        return None if answers is None else unpack(answers) if answers else np.zeros((0, 0), np.float32)
+
+    async def _in_batches(self, ask: str, field: str, items: Sequence[T], size: Callable[[T], int]) -> list[Any] | None:
         # Texts of like length share a batch, which saves padding.
-        order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
-        packed: list[str] = []
+        order = sorted(range(len(items)), key=lambda index: size(items[index]))
+        answers: list[Any] = []
         for start in range(0, len(order), TEXTS_AT_ONCE):
-            batch = [texts[index][:LONGEST_TEXT] for index in order[start : start + TEXTS_AT_ONCE]]
-            if (answer := await self._try(REQUEST_S, ask="embed", texts=batch)) is None:
+            batch = [items[index] for index in order[start : start + TEXTS_AT_ONCE]]
+            if (answer := await self._try(REQUEST_S, ask=ask, **{field: batch})) is None:
                 return None
-            packed += answer
-        return unpack(packed)[np.argsort(order)] if packed else np.zeros((0, 0), np.float32)
+            answers += answer
+        return [answers[index] for index in np.argsort(order)]
 
     async def nearest(self, vector: Vectors, count: int) -> list[int]:
         return await self._try(NEAREST_S, ask="nearest", vector=pack(vector[None]), count=count) or []

@@ -6,6 +6,7 @@ Importing that library takes most of a start, so the first start saves a trace o
 import gc
 import hashlib
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
@@ -14,8 +15,7 @@ import numpy as np
 from filelock import FileLock
 
 from ..core import folders
-from .indexer import Encode
-from .wire import Vectors
+from .wire import Marked, Vectors
 
 # As in sentence-transformers.
 _BATCH = 32
@@ -23,23 +23,55 @@ _BATCH = 32
 _PROBES = (["Warming up."], [" Two  Spaces\n", "我的牙医是王医生。", "a long one " * 300])
 
 
-def load(folder: str) -> Encode:
+class Embedder:
+    def __init__(self, network: Any, tokenizer_json: bytes) -> None:
+        from tokenizers import Tokenizer
+
+        self._network = network
+        self._tokenizer: Any = Tokenizer.from_buffer(tokenizer_json)  # pyright: ignore
+
+    def __call__(self, texts: list[str]) -> Vectors:
+        return np.stack([sentence for sentence, _, _ in self._run(texts)])
+
+    def words(self, marked: list[Marked]) -> list[Vectors]:
+        """For each text, its own vector and then one for each span."""
+        found: list[Vectors] = []
+        for (_, spans), (sentence, pieces, places) in zip(marked, self._run([text for text, _ in marked]), strict=True):
+            bounds = np.array(spans, int).reshape(-1, 2)
+            words = ((places[:, 0] < bounds[:, 1:]) & (places[:, 1] > bounds[:, :1])) @ pieces
+            found.append(np.vstack([sentence, words / np.linalg.norm(words, axis=1, keepdims=True).clip(1e-6)]))
+        return found
+
+    def _run(self, texts: list[str]) -> Iterator[tuple[Vectors, Vectors, Any]]:
+        """Each text's vector, and the vectors and places of its pieces."""
+        import torch
+
+        for at in range(0, len(texts), _BATCH):
+            rows = self._tokenizer.encode_batch(texts[at : at + _BATCH])
+            ids, mask = torch.tensor([row.ids for row in rows]), torch.tensor([row.attention_mask for row in rows])
+            # Optimizing would stall the first few requests, and gains nothing here.
+            with torch.no_grad(), cast(Any, torch.jit).optimized_execution(False):
+                sentences, pieces = self._network(ids, mask)
+            yield from zip(sentences.numpy(), pieces.numpy(), (np.array(row.offsets) for row in rows), strict=True)
+
+
+def load(folder: str) -> Embedder:
     # These imports make millions of objects and no garbage, so collecting during them only wastes time.
     gc.disable()
     import torch
 
     # Threads that wait for each other make a request fifty times slower when the language model has the cores.
     torch.set_num_threads(1)
-    file = folders.cache() / f"embedder-{hashlib.sha256(os.fsencode(folder)).hexdigest()[:16]}.pt"
+    file = folders.cache() / f"embedder-{hashlib.sha256(os.fsencode(folder)).hexdigest()[:16]}.trace"
     newest = max((path.stat().st_mtime_ns for path in Path(folder).rglob("*")), default=0)
     stamp = f"{torch.__version__} {newest}".encode()
-    encode = _from_trace(file, stamp) or _from_library(folder, file, stamp)
+    embedder = _from_trace(file, stamp) or _from_library(folder, file, stamp)
     gc.freeze()
     gc.enable()
-    return encode
+    return embedder
 
 
-def _from_trace(file: Path, stamp: bytes) -> Encode | None:
+def _from_trace(file: Path, stamp: bytes) -> Embedder | None:
     import torch
 
     extras = {"stamp": b"", "tokenizer": b""}
@@ -47,12 +79,12 @@ def _from_trace(file: Path, stamp: bytes) -> Encode | None:
     with suppress(Exception):
         network = cast(Any, torch.jit).load(file, _extra_files=extras)
         if extras["stamp"] == stamp:
-            encode = _encoder(network, extras["tokenizer"])
-            encode(_PROBES[0])
-            return encode
+            embedder = Embedder(network, extras["tokenizer"])
+            embedder(_PROBES[0])
+            return embedder
 
 
-def _from_library(folder: str, file: Path, stamp: bytes) -> Encode:
+def _from_library(folder: str, file: Path, stamp: bytes) -> Embedder:
     import torch
     from sentence_transformers import SentenceTransformer
 
@@ -64,57 +96,34 @@ def _from_library(folder: str, file: Path, stamp: bytes) -> Encode:
         layers = {torch.nn.Linear: quantization.qconfig.per_channel_dynamic_qconfig}
         quantization.quantize_dynamic(model, layers, inplace=True)  # pyright: ignore
 
-    def encode(texts: list[str]) -> Vectors:
-        return np.asarray(model.encode(texts, normalize_embeddings=True, show_progress_bar=False), np.float32)
-
-    expected = [encode(texts) for texts in _PROBES]
-    # Not every model can be traced, and the disk may be full. Then every start takes this way.
-    with suppress(Exception), FileLock(file.with_suffix(".lock"), timeout=0):
-        return _trace(model, expected, file, stamp) or encode
-    return encode
-
-
-def _trace(model: Any, expected: list[Vectors], file: Path, stamp: bytes) -> Encode | None:
-    import torch
-
     class Network(torch.nn.Module):
         def __init__(self) -> None:
             super().__init__()
             self.model = model
 
         def forward(self, ids: Any, mask: Any) -> Any:
-            vectors = self.model({"input_ids": ids, "attention_mask": mask})["sentence_embedding"]
-            return torch.nn.functional.normalize(vectors)
+            output = self.model({"input_ids": ids, "attention_mask": mask})
+            return torch.nn.functional.normalize(output["sentence_embedding"]), output["token_embeddings"]
 
     # Tokenizing leaves its padding and truncation set in the tokenizer that is saved.
     example = model.preprocess(["One.", "A longer one."])
-    tokenizer: bytes = model.tokenizer.backend_tokenizer.to_str().encode()
-    with torch.no_grad():
-        inputs = example["input_ids"], example["attention_mask"]
-        network = cast(Any, torch.jit).trace(Network().eval(), inputs, check_trace=False)
-    encode = _encoder(network, tokenizer)
-    if any(np.abs(encode(texts) - vectors).max() > 0.01 for texts, vectors in zip(_PROBES, expected, strict=True)):
-        return None
+    network, tokenizer = Network().eval(), model.tokenizer.backend_tokenizer.to_str().encode()
+    embedder = Embedder(network, tokenizer)
+    # Not every model can be traced, and the disk may be full. Then every start takes this way.
+    with suppress(Exception), FileLock(file.with_suffix(".lock"), timeout=0), torch.no_grad():
+        trace = cast(Any, torch.jit).trace(
+            network, (example["input_ids"], example["attention_mask"]), check_trace=False
+        )
+        traced = Embedder(trace, tokenizer)
+        if all(np.abs(traced(texts) - embedder(texts)).max() < 0.01 for texts in _PROBES):
+            _save(trace, file, {"stamp": stamp, "tokenizer": tokenizer})
+    return embedder
+
+
+def _save(trace: Any, file: Path, extras: dict[str, bytes]) -> None:
     draft = file.with_suffix(".draft")
     try:
-        network.save(str(draft), _extra_files={"stamp": stamp, "tokenizer": tokenizer})
+        trace.save(str(draft), _extra_files=extras)
         draft.replace(file)
     finally:
         draft.unlink(missing_ok=True)
-    return encode
-
-
-def _encoder(network: Any, tokenizer_json: bytes) -> Encode:
-    import torch
-    from tokenizers import Tokenizer
-
-    tokenizer: Any = Tokenizer.from_buffer(tokenizer_json)  # pyright: ignore
-
-    def batch(texts: list[str]) -> Vectors:
-        rows = tokenizer.encode_batch(texts)
-        ids, mask = torch.tensor([row.ids for row in rows]), torch.tensor([row.attention_mask for row in rows])
-        # Optimizing would stall the first few requests, and gains nothing here.
-        with torch.no_grad(), cast(Any, torch.jit).optimized_execution(False):
-            return network(ids, mask).numpy()
-
-    return lambda texts: np.concatenate([batch(texts[at : at + _BATCH]) for at in range(0, len(texts), _BATCH)])

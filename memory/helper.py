@@ -16,7 +16,8 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ..core.errors import SaysoError
-from .indexer import Encode, Indexer
+from .embedder import Embedder, load
+from .indexer import Indexer
 from .wire import LONGEST_LINE, Setup, Vectors, line, pack, socket_path, unpack
 
 LINGER_S = 60
@@ -26,7 +27,7 @@ TRIVIAL_BACKLOG = 4
 
 
 class Helper:
-    def __init__(self, setup: Setup, load: Callable[[str], Encode]) -> None:
+    def __init__(self, setup: Setup, load: Callable[[str], Embedder]) -> None:
         self._setup = setup
         self._model_thread = ThreadPoolExecutor(1)
         self._index_thread = ThreadPoolExecutor(1)
@@ -93,6 +94,9 @@ class Helper:
                 return await self._join(Setup(*request["setup"]))
             case "embed":
                 return pack(await asyncio.wrap_future(self._model_thread.submit(self._encode, request["texts"])))
+            case "embed_words":
+                words = self._model_thread.submit(lambda: self._model.result().words(request["marked"]))
+                return [*map(pack, await asyncio.wrap_future(words))]
             case "nearest" if self._indexer.is_open:
                 return await self._index(self._indexer.nearest, unpack(request["vector"])[0], request["count"])
             case "advance":
@@ -142,8 +146,6 @@ class Helper:
 
 
 async def _run(setup: Setup) -> None:
-    from .embedder import load
-
     helper = Helper(setup, load)
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, helper.stopping.set)
     await helper.serve()

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from ..core import folders
 
 Vectors = NDArray[np.float32]
+# A text, and where each of its words starts and ends.
+Marked = tuple[str, list[tuple[int, int]]]
 LONGEST_LINE = 16_000_000
 # The model reads only the start of a text, but its tokenizer would read it all.
 LONGEST_TEXT = 2000

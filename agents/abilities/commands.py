@@ -9,43 +9,30 @@ from ..turn import Turn
 from ..understanding.dictated import as_command
 from ..understanding.examples import Example
 from ..understanding.intent import Intent
-from ..understanding.keywords import keywords
 from .content import fenced, write_code
 
-_EVERYDAY = keywords(
-    "i me my we you have has got here there show tell give see check get can could please many much file files "
-    "everything all since what's s me up out now about from"
-)
-_SAME_REQUEST = 0.72
+_LEAST_CHANCE = 0.1
+_CLEAR_LEAD = 1.8
+_SAME_REQUEST = 0.38
 
 
 def known_command(intent: Intent) -> str | None:
-    """The command that the user dictated, or the one that the nearest examples agree on."""
+    """The command that the user dictated, or the one that the examples point to."""
     said = intent.slots.get("command", "")
     is_called_a_command = re.search(rf"(?:`|command:? |命令 ?){re.escape(said)}", intent.text)
     if command := as_command(said) or (is_called_a_command and said):
         return command
-    fitting = [precedent for precedent in intent.precedents if _fits(precedent[2], intent)]
+    fitting = [precedent for precedent in intent.precedents if _fits(precedent.command, intent)]
     if not fitting:
         return None
-    votes: dict[str, float] = {}
-    for likeness, _, command in fitting[:5]:
-        votes[command] = votes.get(command, 0) + likeness**6
-    command = max(votes, key=lambda command: votes[command])
-    likeness = max(likeness for likeness, _, other in fitting if other == command)
+    command, chance, _, likeness = fitting[0]
     rest = intent.text.replace(intent.slots.get("file", "\0"), "").replace(intent.slots.get("text", "\0"), "")
-    has_other_number = any(n not in command for n in re.findall(r"\d+|\b(?:two|three|four|five)\b|[两三四五]", rest))
+    # A number, or a marker in capitals, that the example's command does not hold would be dropped.
+    particulars = re.findall(r"\d+|\b(?:two|three|four|five|[A-Z]{4,})\b|[两三四五]", rest)
     # A small model writes a worse command for a Chinese request than a rough match gives.
-    enough = _SAME_REQUEST - 0.15 * is_chinese(intent.text)
-    # A word such as "bytes" that only another command's examples have may be the one that matters.
-    ours, theirs = (
-        keywords(" ".join(request for _, request, other in fitting if (other == command) == same))
-        for same in (True, False)
-    )
-    is_contested = not is_chinese(intent.text) and likeness < 1 and bool(keywords(rest) & (theirs - ours - _EVERYDAY))
-    # A word in capitals is a marker to look for, which no example's command holds.
-    is_contested |= any(word not in command for word in re.findall(r"\b[A-Z]{4,}\b", rest))
-    if likeness < enough or is_contested or has_other_number or votes[command] < 0.5 * sum(votes.values()):
+    lead = _CLEAR_LEAD**0.5 if is_chinese(intent.text) else _CLEAR_LEAD
+    is_clear = chance > _LEAST_CHANCE and all(chance > lead * other.chance for other in fitting[1:2])
+    if not is_clear or likeness < _SAME_REQUEST or any(word not in command for word in particulars):
         return None
     return _filled(command, intent.slots.get("path", ""), intent.slots.get("text", ""))
 
@@ -62,12 +49,12 @@ def _filled(command: str, path: str, text: str) -> str:
 def similar_requests(intent: Intent) -> list[tuple[str, str]]:
     """A few requests like this one, each with a different command, the nearest last."""
     found: dict[str, str] = {}
-    for _, marked, command in sorted(intent.precedents, key=lambda precedent: not _fits(precedent[2], intent)):
+    for command, _, marked, _ in sorted(intent.precedents, key=lambda found: not _fits(found.command, intent))[:3]:
         path = intent.slots.get("path", "file.txt")
         example = Example("shell", re.sub(r"\[file:[^\]]*\]", lambda _, path=path: path, marked))
         text = next((example.text[start:end] for slot, start, end in example.spans() if slot == "text"), "")
         found.setdefault(_filled(command, path, text), example.text)
-    return [(request, command) for command, request in list(found.items())[2::-1]]
+    return [(request, command) for command, request in reversed(found.items())]
 
 
 async def fill_command(turn: Turn, step: Step) -> None:

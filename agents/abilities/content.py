@@ -13,17 +13,7 @@ from ..turn import Turn
 from ..understanding.peeking import in_its_form
 from .cleaning import FENCE, code_in, in_fence, is_closed, is_looping, parse_error, prose_in
 from .passages import named_part
-
-_PRINTS = re.compile(
-    r"(?:\b(?:print|output|say)(?:s|ing)? (?:out )?|(?:输出|打印|显示)出?(?:一[句行])?[:：]?\s*)"
-    r"(?P<words>[^\n,，。]{1,40}?)[.。]?\Z"
-)
-_COMPUTED = re.compile(
-    r"\b(?:the|an?|all|each|every|its?|their|them|my|how|what|whether|if|of|from|to|times|twice|today's|current|random|"
-    r"numbers?|first|squares?|primes?|plus|when|for|with)\b|[的到和至乘加表数次遍个]|\d\D+\d|结果|当前|今天|所有|随机|时间|日期",
-    re.IGNORECASE,
-)
-_HAS_LOGIC = re.compile(r"function|\b(?:and|then|if|when|loop)\b|函数|并|然后|如果|循环", re.IGNORECASE)
+from .printing import words_to_print
 
 
 async def fill(turn: Turn, step: Step) -> None:
@@ -58,13 +48,8 @@ async def _task(turn: Turn, step: Step, language: str) -> str:
     material = await _material(turn, step)
     if not language:
         return f"{material}{step.brief}\nGive only the text of {step.arguments['path']}."
-    printed = _PRINTS.search(step.brief)
-    is_plain = (
-        printed and not _COMPUTED.search(printed["words"]) and not _HAS_LOGIC.search(step.brief[: printed.start()])
-    )
-    if printed and is_plain and not material:
+    if not material and (words := words_to_print(step.brief)):
         # Without quotation marks, a small model translates the words or takes them for a specification.
-        words = printed["words"].strip("\"'“”‘’ ")
         return f'Give only {language} code that prints "{words}"'
     return f"{material}{step.brief}\nGive only the {language} code."
 

@@ -18,7 +18,6 @@ from .cleaning import fence_for, in_fence, parse_error, unwrapped
 from .definitions import named_definition, with_definition
 from .literal_edits import REMOVAL, bare_order, literal_edit, trusted
 from .passages import names_a_part, ranked, span_of_part
-from .setting_edits import setting_names
 
 _NEW_DEFINITION = re.compile(
     r"\b(?:add|write|create|put|append|needs?)\b(?: \S+){0,4}? (?:function|class|helper|test)\b(?! to (?:return|print))"
@@ -31,9 +30,6 @@ _SHRINKS = re.compile(
     r"only|replace|merge)|[简短缩]|重[写构复]|翻译|只[保留]|替换|合并",
     re.IGNORECASE,
 )
-_MOST_SETTINGS = 200
-_SAME_MEANING = 0.45
-_CLEAR_LEAD = 0.08
 _TOP_LEVEL = re.compile(r"^(?:(?:def|class|function|const) (\w+)|(\w+) *=).*", re.MULTILINE)
 
 
@@ -59,8 +55,6 @@ async def _edited(turn: Turn, step: Step) -> tuple[str, str]:
     # Without slots, the lines after the first are a failure or the user's objection, which only the model can weigh.
     is_literal = (slots or not remarks) and not (language and _NEW_DEFINITION.search(order))
     after = await asyncio.to_thread(literal_edit, before, step.brief, slots, language) if is_literal else None
-    if after is None and is_literal and (key := await _setting_meant(turn, before, slots)):
-        after = await asyncio.to_thread(literal_edit, before, step.brief, slots | {"key": key}, language)
     order = bare_order(order, slots)
     if after is None and not _ADDS.search(order) and not await asyncio.to_thread(span_of_part, before, order):
         raise Stop(turn.phrase("no_such_part"))
@@ -82,16 +76,6 @@ async def _edited(turn: Turn, step: Step) -> tuple[str, str]:
     if after == before:
         raise Stop(turn.phrase("no_change", name=as_code(path)))
     return before, after
-
-
-async def _setting_meant(turn: Turn, text: str, slots: dict[str, str]) -> str | None:
-    """The setting that a name in another language stands for: log_level for 日志级别."""
-    said = slots.get("key") or slots.get("old", "")
-    names = [] if said.isascii() or said in text else (await asyncio.to_thread(setting_names, text))[:_MOST_SETTINGS]
-    if not names or (vectors := await turn.session.reader.embed([said, *names])) is None:
-        return None
-    (best, name), *rest = sorted(zip(map(float, vectors[1:] @ vectors[0]), names, strict=True), reverse=True)
-    return name if best > _SAME_MEANING and all(likeness < best - _CLEAR_LEAD for likeness, _ in rest) else None
 
 
 async def _new_error(before: str, after: str, language: str) -> str | None:

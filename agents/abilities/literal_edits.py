@@ -7,13 +7,17 @@ from ..understanding.finder import written_names
 from ..understanding.items import without_items
 from .definitions import named_definition
 from .passages import names_a_part, span_of_part, without_part
+from .printing import with_other_words
 from .setting_edits import is_setting, with_setting
+from .value_edits import kind_of, with_value
 
 REMOVAL = re.compile(
     r"\b(?:remove|delete|drop|take|cross|strike|rid|scratch|cut|erase|clear|empty|wipe)\b|删[除掉去]?|[去划拿]掉|移除|清空",
     re.IGNORECASE,
 )
 NO_LONGER = re.compile(r"\b(?:lose|bin|ditch|tick|done|got|bought|finished|need|want|go)\b|不[要用]|[好完]了", re.I)
+# In "it should drop empty rows", it is the code that is to remove something.
+_BEHAVIOUR = re.compile(r"\b(?:should|must|needs? to|so (?:that|it)|make it|have it|when|if)\b|应该|让它|时", re.I)
 _CLEARING = re.compile(r"\b(?:clear|empty|wipe|everything|contents?)\b|清空|内容", re.IGNORECASE)
 _FILLER = (
     r"\b(?:please|can|could|you|get|the|my|of|from|in|into|to|on|off|out|it|this|file|list|line|item|entry|function|"
@@ -53,9 +57,11 @@ def literal_edit(text: str, request: str, slots: dict[str, str], language: str =
         # In "disable debug", the verb is no value.
         slots = slots | {"new": ""}
     order = bare_order(request, slots)
-    if "item" in slots:
+    if language and (printing := with_other_words(text, request)):
+        edited = printing
+    elif "item" in slots:
         edited = without_items(text, slots["item"])
-    elif not slots.get("new") and REMOVAL.search(order):
+    elif not slots.get("new") and REMOVAL.search(order) and not (language and _BEHAVIOUR.search(order)):
         edited = _removed(text, request, slots, language)
     elif slots.get("text") and (_TOP.search(order) or any(pattern.search(order) for pattern in _BESIDE)):
         edited = _inserted(text, request, slots, language)
@@ -96,12 +102,18 @@ def _changed(text: str, request: str, slots: dict[str, str], language: str) -> s
     old = _widened(old, request, part, new)
     # In "change the port to 80", it is the port's value that changes.
     is_key = (new[:1].isdigit() or not _RENAMING.search(order)) and is_setting(part, old)
+    # In "the fee should be 40", it is not the word "fee" that changes.
+    names_its_value = (
+        kind_of(new) and not is_key and not re.search(r"\d", old) and not kind_of(old) and old.lower() not in COUNTS
+    )
     edited = (
         (key and with_setting(part, key, new, request, old))
+        or (old and names_its_value and not language and with_value(part, old, new))
         or (old and not is_key and _replaced(part, old, new, order))
         or with_setting(part, key or old or order, new, request)
+        or (not language and (key or not old) and with_value(part, f"{key} {order}", new))
     )
-    return text[: span[0]] + edited + text[span[1] :] if edited else None
+    return text[: span[0]] + edited + text[span[1] :] if isinstance(edited, str) and edited else None
 
 
 def _replaced(text: str, old: str, new: str, order: str) -> str | None:

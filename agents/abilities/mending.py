@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from ..budget import clipped
-from ..project import is_test
+from ..project import is_test, name_tested_by
 from ..steps import Step
 from ..turn import Turn, Unfinished
 from ..understanding.finder import written_name
@@ -110,5 +110,5 @@ def _culprit(turn: Turn, step: Step, output: str) -> str | None:
         return named[-1]
     if sources := [path for path in named if not is_test(path)]:
         return sources[-1]
-    tested = {re.sub(r"^test_|_test(?=\.)", "", PurePosixPath(path).name) for path in named}
+    tested = set(map(name_tested_by, named))
     return next((path for path in files if PurePosixPath(path).name in tested and not is_test(path)), None)

@@ -17,6 +17,17 @@ _AMOUNT = re.compile(rf"(?P<number>-?\d[\d,]*(?:\.\d+)?|{SPELLED})\s*(?P<unit>.*
 _USUAL_UNIT = re.compile(r"seconds?|secs?|times|秒钟?|[次个]")
 _OTHER_UNIT = re.compile(r"(?<![a-z])(?:ms|millis\w*|mins?|minutes|hours|days)\b")
 _ANOTHER_SETTING = re.compile(r"""[,;] *["']?\w+["']? *[=:]""")
+# Settings are named in English, whatever language they are spoken of in.
+_IN_ENGLISH = {
+    "重试": "retry retries", "超时": "timeout", "端口": "port", "主机": "host", "日志": "log logging", "级别": "level",
+    "调试": "debug", "主题": "theme", "语言": "language locale", "字体": "font", "字号": "font size", "颜色": "color colour",
+    "最大": "max maximum", "最小": "min minimum", "上限": "max limit", "大小": "size", "宽": "width", "高度": "height",
+    "间隔": "interval", "延迟": "delay", "缓存": "cache", "版本": "version", "名称": "name", "名字": "name",
+    "标题": "title", "用户": "user username", "密码": "password", "邮箱": "email", "地址": "address url", "路径": "path",
+    "目录": "dir folder", "数据库": "database db", "连接": "connections", "线程": "threads", "进程": "workers",
+    "货币": "currency", "价格": "price", "税": "tax", "折扣": "discount", "时区": "timezone", "模式": "mode",
+    "阈值": "threshold", "备份": "backup", "通知": "notifications", "音量": "volume", "速度": "speed", "押金": "deposit",
+}  # fmt: skip
 _SWITCHES = (("true", "false"), ("on", "off"), ("yes", "no"))
 
 
@@ -24,18 +35,13 @@ def is_setting(text: str, name: str) -> bool:
     return any(_spoken(match["key"]) == _spoken(name) != [] for match in _SETTING.finditer(text))
 
 
-def setting_names(text: str) -> list[str]:
-    """Each as it would be said."""
-    return list(dict.fromkeys(" ".join(_spoken(match["key"])) for match in _SETTING.finditer(text)))
-
-
 def with_setting(text: str, name: str, value: str | bool, request: str, old: str = "") -> str | None:
     """Changes the value of the one setting whose name was said. A bool changes only a switch."""
-    words, asked = _spoken(name), _spoken(request)
+    words, asked = _said(name), _said(request)
     scored = [
         (score + 0.3 * _likeness(_section(text, match.start()), asked), match)
         for match in _SETTING.finditer(text)
-        if (score := _likeness(_spoken(match["key"]), words) + (match["value"] == old != "")) >= 0.5
+        if (score := _likeness(_name(text, match), words) + (match["value"] == old != "")) >= 0.5
     ]
     scored.sort(key=lambda pair: -pair[0])
     if not scored or (len(scored) > 1 and scored[1][0] == scored[0][0]):
@@ -48,6 +54,12 @@ def with_setting(text: str, name: str, value: str | bool, request: str, old: str
     return None if written is None else text[: match.start("value")] + written + text[match.end("value") :]
 
 
+def _name(text: str, setting: re.Match[str]) -> list[str]:
+    """`enabled` goes by the name of its section."""
+    is_the_switch = setting["key"].lower() in ("enabled", "enable", "active")
+    return (is_the_switch and _section(text, setting.start())) or _spoken(setting["key"])
+
+
 def _section(text: str, at: int) -> list[str]:
     """The words of the [heading] above."""
     start = text.rfind("\n[", 0, at) + 1
@@ -57,6 +69,12 @@ def _section(text: str, at: int) -> list[str]:
 def _spoken(name: str) -> list[str]:
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\x00-\x7f]+", name)
     return [word.lower() for word in words if word.lower() not in ("the", "a", "of", "in", "to")]
+
+
+def _said(words: str) -> list[str]:
+    return _spoken(words) + [
+        word for chinese, english in _IN_ENGLISH.items() if chinese in words for word in english.split()
+    ]
 
 
 def _likeness(key: list[str], said: list[str]) -> float:

@@ -114,7 +114,7 @@ async def _reading_limit(turn: Turn) -> int:
 async def answer(turn: Turn, step: Step) -> None:
     """A question about the last result."""
     text = named_part(turn, step.slots.get("pasted") or turn.focus.text, step.brief)
-    if turn.chinese and not (await turn.model()).capable and (lines := [*filter(str.strip, text.splitlines())]):
+    if turn.chinese and not (await turn.model()).capable and (lines := re.findall(r"(?m)^(?!#+ ).*\S.*", text)):
         # A small model garbles Chinese; the text's own words are the better answer.
         best = await ranked(turn, lines, step.brief)
         close = sorted(index for score, index in best[:3] if score > best[0][0] * 0.75)

@@ -10,7 +10,7 @@ from ..understanding.pointing import BY_ORDER, OTHER
 
 # All that a request may hold beside a value, if it is to be about the same thing as the last.
 _ONLY_A_VALUE = re.compile(
-    r"(?:\b(?:it|its|that|this|one|make|change|set|put|turn|switch|knock|bump|bring|drop|raise|lower|update|go|use|try|"
+    r"(?:\b(?:it|its|that|this|one|make|change|set|put|turn|switch|knock|bump|bring|drop|raise|lower|update|moved|go|use|try|"
     r"up|down|on|off|back|to|with|be|been|should|have|instead|rather|no|not|wait|sorry|oops|hmm|um|uh|oh|ok|okay|"
     r"actually|i|meant?|said|now|then|and|please|just|let|s|can|could|you)\b"
     r"|[把它那这个就再还是改换调设成为到吧了啊嗯不对说错我应该关掉打开]|\W)*+",
@@ -58,6 +58,9 @@ def with_its_subject(intent: Intent, last: Intent | None) -> Intent:
     before = last.slots.get("new") or last.slots.get("text", "")
     numbers = _NUMBER.findall(before)
     old = numbers[0] if len(numbers) == 1 and _NUMBER.fullmatch(slots.get("new", "")) else before
+    if last.action != "edit" and old == before and len(before.split()) > len(slots.get("new", "").split()) + 1:
+        # One word does not stand for a whole line.
+        old = ""
     inherited = {"key": last.slots.get("key", ""), "old": old if last.action in ("edit", "append", "create") else ""}
     return replace(intent, slots=slots | {slot: words for slot, words in inherited.items() if words})
 

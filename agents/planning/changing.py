@@ -31,7 +31,7 @@ _NOT_A_WHOLE_ITEM = re.compile(
 )
 _OFF_A_LIST = re.compile(r"\b(?:from|off|out of|on)\b|[里中上从]", re.IGNORECASE)
 _OF_SEVERAL = re.compile(r"\b(?:those|them|two)\b|两个", re.IGNORECASE)
-_RENAME = re.compile(r"renam|\bcall|\bname|改名|命名|改成|改为|叫", re.IGNORECASE)
+_RENAME = re.compile(r"renam|\bcall|\bname|same (?:folder|place)|同一个|改名|命名|改成|改为|叫", re.IGNORECASE)
 
 
 async def append(draft: Draft, intent: Intent) -> None:
@@ -109,7 +109,7 @@ def _destination(draft: Draft, intent: Intent, source: PurePosixPath, *, into: b
         return f"{name}/{source.name}"
     name += "" if "." in name else source.suffix
     # A file that is only given a new name stays in its folder.
-    return str(source.parent / name) if intent.action == "move" and _RENAME.search(intent.order) else name
+    return str(source.parent / name) if _RENAME.search(intent.order) else name
 
 
 async def delete(draft: Draft, intent: Intent) -> None:

@@ -63,7 +63,11 @@ async def _answered(turn: Turn, question: Question, intents: list[Intent], finde
         # One word, such as "north", is no request, whatever it was taken for.
         is_new_request = is_new_request and bool(first.slots or not question.choices or len(text) > 20)
         value = None if is_new_request or _NEGATION.search(text) else await _file(question, text, finder)
-    elif is_new_request and "file" in first.slots and question.slot not in first.slots:
+    elif is_question(text) or (
+        is_new_request
+        and question.slot not in first.slots
+        and ("file" in first.slots or first.action in ("test", "undo"))
+    ):
         value = None
     else:
         name = written_name(text) if question.slot == "to" else None

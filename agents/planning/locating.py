@@ -23,6 +23,8 @@ _EXCEPTION = re.compile(
 )
 EVERY = re.compile(r"\b(?:all|both|every|each)\b|所有|全部|都", re.IGNORECASE)
 _THERE = ("it", "there", "in there", "that folder", "里面", "里头", "进去", "那里")
+_INTO_IT = re.compile(r"\bin(?:to)? (?:it|there)\b|进去|到里[面头]", re.IGNORECASE)
+_WHAT_WAS_WRITTEN = re.compile(r"^(?:the|that|this|my|your) (?:draft|text|wording)$|草稿$|稿子$", re.IGNORECASE)
 _HERE = re.compile(r"\b(?:here|this|current|project|repo|workspace)\b|当前|这[里儿个]|项目", re.IGNORECASE)
 
 
@@ -84,7 +86,7 @@ class Locator:
             return found
         if is_pronoun(phrase) and f"@{phrase}" not in intent.order:
             found = finder.mentioned(self._words_that_may_name(intent, phrase))
-            if not found and phrase and not self._planned and len(listed := self._last_listed()) == 1:
+            if not found and not self._planned and len(listed := self._last_listed()) == 1:
                 return listed
             return found or ([] if phrase else await self._defining(intent))
         found = self._among_planned(phrase) or await finder.find(phrase)
@@ -93,7 +95,7 @@ class Locator:
         if not found and not written_name(phrase):
             found = finder.mentioned(intent.order) or finder.by_words(phrase, folders=True)
             found = found or await self._defining(intent)
-        return found or self._ask_for(intent, phrase)
+        return found or ([] if _WHAT_WAS_WRITTEN.search(phrase) else self._ask_for(intent, phrase))
 
     def _pointed_at(self, phrase: str) -> list[str]:
         """The files that "the other one", "the first list" or "the original" may be."""
@@ -111,8 +113,9 @@ class Locator:
         if not current or not OTHER.search(phrase):
             return []
         suffix = PurePosixPath(current).suffix
-        for pool in (others, self.finder.siblings(current)):
-            if alike := [path for path in pool if PurePosixPath(path).suffix == suffix]:
+        # A file that has just been moved has its siblings where it was.
+        for pool in (others, *map(self.finder.siblings, came_up[:2])):
+            if alike := [path for path in pool if PurePosixPath(path).suffix == suffix and path != current]:
                 return alike[:1] if pool is others else alike
         return others[:1]
 
@@ -169,7 +172,7 @@ class Locator:
         """A new name, or a folder that is there."""
         name = _bare(intent.slots.get("to", ""))
         if not name:
-            return None
+            return self.last_folder() if _INTO_IT.search(intent.order) else None
         if name.lower() in _THERE:
             return self.last_folder() or self.finder.current or None
         folders = [] if written_name(name) or self.exists(name) else self.finder.by_words(name, folders=True)

@@ -6,6 +6,7 @@ from ..abilities.passages import names_a_part
 from ..steps import Stop
 from ..thread import Question
 from ..understanding.intent import Intent
+from ..understanding.pointing import OTHER
 from .draft import Draft
 
 _SUFFIXES = {"python": "py", "markdown": "md", "javascript": "js", "typescript": "ts", "rust": "rs"}
@@ -48,7 +49,11 @@ async def search(draft: Draft, intent: Intent) -> None:
         raise Question(draft.turn.phrase("what_search"), intent, "text")
     phrase, finder = intent.slots.get("file", ""), draft.finder
     places = finder.exact(phrase) or finder.by_words(phrase) or finder.by_words(phrase, folders=True)
+    if OTHER.search(phrase):
+        places = [await draft.files.file(intent)]
     is_one_place = len(places) == 1 and not re.search(r"\bcode\b|project|files|代码|项目", phrase)
+    if is_one_place and not draft.files.is_folder(places[0]):
+        draft.turn.focus.turn_to(places[0])
     draft.add(
         "search_files",
         intent,

@@ -6,7 +6,7 @@ from ..abilities.commands import known_command, similar_requests
 from ..abilities.passages import names_a_part
 from ..naming import code_language
 from ..phrases import as_code
-from ..project import argument, command_to_run, command_to_test, is_test
+from ..project import argument, command_to_run, command_to_test, is_test, test_of
 from ..steps import Stop
 from ..understanding.finder import FOLDER_WORD, is_pronoun, written_name
 from ..understanding.intent import Intent
@@ -16,7 +16,8 @@ from .changing import edit
 from .draft import Draft
 from .looking import ask, read
 
-_THE_PROGRAM = re.compile(r"^(?:the|my|this) (?:app|program|project|script|code)$|^(?:这个)?(?:程序|项目|脚本)$")
+_THE_PROGRAM = re.compile(r"^(?:the|my|this|that) (?:app|program|project|script|code)$|^(?:这个)?(?:程序|项目|脚本)$")
+_ONCE_MORE = re.compile(r"\b(?:them|again|once more|re-?run)\b|再|重新", re.IGNORECASE)
 # A longer request to fix something describes the change; a shorter one only points at a failure.
 _LONGEST_POINTER = 50
 
@@ -26,6 +27,10 @@ async def run(draft: Draft, intent: Intent) -> None:
     is_unsaved = not draft.steps and focus.code and focus.code in focus.text and not focus.source
     if is_unsaved and is_pronoun(intent.slots.get("file", "")):
         draft.add("run_snippet", intent, code=focus.code)
+        return
+    tests = command_to_test(draft.finder.root, draft.finder.names)
+    if focus.command == tests and is_pronoun(intent.slots.get("file", "")) and _ONCE_MORE.search(intent.order):
+        draft.add("run_command", intent, command=tests)
         return
     if program := _program(draft, intent):
         intent.slots["file"] = program
@@ -42,10 +47,10 @@ def _program(draft: Draft, intent: Intent) -> str | None:
     if is_pronoun(phrase) or written_name(phrase) or draft.steps or OTHER.search(phrase):
         return None
     programs = [path for path in draft.finder.names.files[:2000] if code_language(path) and not is_test(path)]
+    if _THE_PROGRAM.search(phrase) and draft.finder.current in programs and not draft.finder.mentioned(phrase):
+        return draft.finder.current
     found = draft.finder.by_words(phrase, among=programs) if programs else []
     if len(found) != 1 and _THE_PROGRAM.search(phrase):
-        if draft.finder.current in programs:
-            return draft.finder.current
         found = [path for path in programs if re.fullmatch(r"(?:main|app|index|__main__)\.\w+", path)]
     return found[0] if len(found) == 1 else None
 
@@ -67,7 +72,8 @@ async def fix(draft: Draft, intent: Intent) -> None:
         if draft.steps or len(intent.text) > _LONGEST_POINTER:
             return await edit(draft, intent)
         path = await draft.files.named(intent) or draft.finder.current
-        command = draft.turn.focus.failed_command or (path and command_to_run(root, path))
+        focus, has_tests = draft.turn.focus, test_of(path, draft.finder.names)
+        command = focus.command if focus.command_failed else not has_tests and path and command_to_run(root, path)
     if not (command := command or command_to_test(root, draft.finder.names)):
         return await edit(draft, intent)
     draft.add("run_command", intent, command=command).mend = True
@@ -98,7 +104,7 @@ async def shell(draft: Draft, intent: Intent) -> None:
 
 
 def _is_a_commit(intent: Intent) -> bool:
-    return any("git commit" in command for _, _, command in intent.precedents[:2])
+    return any("git commit" in precedent.command for precedent in intent.precedents[:1])
 
 
 async def snippet(draft: Draft, intent: Intent) -> None:

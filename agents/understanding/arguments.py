@@ -3,6 +3,7 @@
 import re
 
 from .finder import Finder, written_names
+from .linear import Vectors
 from .training import WITHOUT_SLOTS, Learned
 
 _BEFORE_A_PLACE = re.compile(r"(?:\b(?:in|under|inside|through|search|does|of)|在)(?: \w+){0,2} ?$", re.IGNORECASE)
@@ -18,7 +19,9 @@ _NO_CONTENT = re.compile(r"nothing|no content|the name|empty|空", re.IGNORECASE
 _EMPTY = re.compile(r"\b(?:empty|blank)\b|空的?(?:白|文件|文档)", re.IGNORECASE)
 _SLIP = re.compile(r"\b(?:I mean|sorry|no,|no wait)|不对", re.IGNORECASE)
 _AFTERTHOUGHT = re.compile(r"^[\s:：,，]+|(?<=\w),? (?:too|as well|please)$")
-_NOT_THE_TERM = re.compile(r"^(?:every|all|any)(?: the)? |(?<=\w) (?:comments?|markers?|function|class|variable)$")
+_NOT_THE_TERM = re.compile(
+    r"^(?:(?:every|all|any)(?: the)?|the|an?) |(?<=\w) (?:comments?|markers?|function|class|variable)$|['’]s$"
+)
 _TAKES_OFF = re.compile(r"\b(?:take|cross|tick|strike|scratch|knock|leave|cut)\b", re.IGNORECASE)
 _CARRYING_ON = re.compile(
     r"\b(?:oh|um|and|also|plus|too|as well|now|then|what about)\b|还有|也.*|[那呢,，.。?？!]", re.I
@@ -28,15 +31,15 @@ _TAKES_A_DESTINATION = {"summarize", "translate", "rewrite", "move", "copy"}
 
 
 def arguments_of(
-    learned: Learned, action: str, order: str, finder: Finder, spans: list[tuple[int, int]]
+    learned: Learned, action: str, order: str, finder: Finder, spans: list[tuple[int, int]], vectors: Vectors | None
 ) -> dict[str, str]:
-    """`spans` are where the request names a file that exists."""
+    """`spans` are where the request names a file that exists, and `vectors` are those of its words."""
     if action in WITHOUT_SLOTS:
         return {}
     if action == "search":
         # What is looked for may well be a file's name too; only a place is a file here.
         spans = [(a, b) for a, b in spans if _BEFORE_A_PLACE.search(order[:a]) or order[b:].startswith(("里", "中"))]
-    slots = {slot: _unquoted(words) for slot, words in learned.tagger.slots(action, order, spans).items()}
+    slots = {slot: _unquoted(words) for slot, words in learned.tagger.slots(action, order, spans, vectors).items()}
     if action in ("append", "create", "search") and (text := _literal_text(action, order[:2000], slots)):
         slots["text"] = text
     if action == "create" and _EMPTY.search(order.replace(slots.get("text", "\0"), "")):

@@ -108,7 +108,7 @@ class Finder:
                 return float(len(hits) == len(stem) > 0 and len(particular) < 2 and len(hits[0]) > 4)
             named = len(hits) / max(len(stem), 1) + 0.5 * len(hits)
             is_current = path == self.current and not among
-            return named + 0.3 * in_folder + 0.3 * is_kind + 0.2 * (is_current and (is_kind or bool(hits)))
+            return named + 0.3 * in_folder + 0.3 * is_kind + 0.4 * (is_current and (is_kind or bool(hits)))
 
         return _best([path for path in pool if wanted.search(path.lower())][:3000], score)
 

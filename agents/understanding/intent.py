@@ -1,6 +1,16 @@
 """One thing that a request asks for."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Precedent(NamedTuple):
+    """A command from the examples, and of its requests the one that is most like the user's."""
+
+    command: str
+    chance: float
+    request: str
+    likeness: float
 
 
 @dataclass
@@ -12,8 +22,8 @@ class Intent:
     # Its arguments, in the user's words: file, to, text, old, new, key, command, me, you, tone.
     slots: dict[str, str] = field(default_factory=dict[str, str])
     confidence: float = 1
-    # For "shell": the nearest example requests as (similarity, request, command), best first.
-    precedents: list[tuple[float, str, str]] = field(default_factory=list[tuple[float, str, str]])
+    # For "shell", the likeliest first.
+    precedents: list[Precedent] = field(default_factory=list[Precedent])
 
     @property
     def order(self) -> str:

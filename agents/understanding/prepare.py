@@ -1,4 +1,4 @@
-"""Makes sure that the examples have been learned, which takes a minute, once."""
+"""Makes sure that the examples have been learned, which takes a minute or two, once."""
 
 import asyncio
 import os
@@ -6,7 +6,6 @@ import shutil
 import tempfile
 from pathlib import Path
 
-import numpy as np
 from filelock import AsyncFileLock
 
 from ...core import folders
@@ -15,10 +14,13 @@ from ...core.events import Emit, Progress
 from ...core.settings import Settings
 from ...memory.memory import Memory
 from .examples import read_examples
-from .training import Learned, fingerprint, texts_to_embed, train
+from .linear import Vectors
+from .tagger import MOST_TOKENS
+from .training import Learned, fingerprint, steps_of, train
+from .words import without_names
 
 _LABEL = "Learning the example requests"
-_BATCH = 256
+_BATCH = 1024
 
 
 async def prepare(settings: Settings, emit: Emit) -> None:
@@ -36,25 +38,30 @@ async def load_learned(settings: Settings) -> Learned | None:
     return await asyncio.to_thread(Learned.load, folder) if folder.exists() else None
 
 
+async def embed_requests(memory: Memory, texts: list[str]) -> list[Vectors] | None:
+    """For each, the sentence's vector and then one for each word that the tagger looks at."""
+    plain = [without_names(text) for text in texts]
+    return await memory.helper.embed_words([(text, spans[:MOST_TOKENS]) for text, spans in plain])
+
+
 async def learn(settings: Settings, memory: Memory, emit: Emit) -> Learned:
     """While there is no embedder, this learns from the words alone, and keeps that apart."""
-    has_embedder = await memory.embed(["ready"]) is not None
+    has_embedder = await embed_requests(memory, ["ready"]) is not None
     folder = _folder(settings.embedding_model if has_embedder else "")
     async with AsyncFileLock(folder.parent / "lock"):
         if not folder.exists():
             requests = read_examples()
-            texts = texts_to_embed(requests)
-            batches: list[np.ndarray] = []
+            texts = [example.text for example in steps_of(requests)]
+            embedded: list[Vectors] = []
             try:
                 for start in range(0, len(texts) if has_embedder else 0, _BATCH):
                     emit(Progress(label=_LABEL, done=start, total=len(texts) * 2))
-                    if (batch := await memory.embed(texts[start : start + _BATCH])) is None:
+                    if (batch := await embed_requests(memory, texts[start : start + _BATCH])) is None:
                         raise SaysoError("The memory helper stopped during set-up.", "Run `sayso setup` again.")
-                    batches.append(batch)
+                    embedded += batch
                 emit(Progress(label=_LABEL, done=1, total=2))
-                vectors = np.vstack(batches) if batches else np.zeros((len(texts), 1), np.float32)
                 with tempfile.TemporaryDirectory(dir=folder.parent) as draft:
-                    await asyncio.to_thread(train, requests, vectors, Path(draft))
+                    await asyncio.to_thread(train, requests, embedded or None, Path(draft))
                     os.rename(draft, folder)
             finally:
                 emit(Progress(label=_LABEL, finished=True))

@@ -5,8 +5,6 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-import numpy as np
-
 from ...core.events import Emit
 from ...core.settings import Settings
 from ...memory.memory import Memory
@@ -17,11 +15,11 @@ from .finder import Finder, is_pronoun, written_name
 from .fitting import NEEDS_A_FILE, Past, fit
 from .intent import Intent
 from .linear import Vectors
-from .prepare import learn, load_learned
+from .prepare import embed_requests, learn, load_learned
 from .templates import Templates
 from .training import Learned
 from .wording import is_thanks
-from .words import ngrams, without_names
+from .words import ngrams
 
 _SPELLED_NAME = re.compile(r"\w dot [a-z]{1,4}\b|\w ?点 ?[a-z]{1,4}\b")
 _LEAD_IN = re.compile(r"\b(?:and|now|no|oh|um|uh|so|ok|okay|i meant?|the|one|please)\b|[那个是呢吧嗯]", re.IGNORECASE)
@@ -39,6 +37,7 @@ _NEEDS_NO_MEMORY = {
     "list", "read", "search", "summarize", "code", "create", "save", "append",
     "move", "copy", "mkdir", "run", "test", "undo",
 }  # fmt: skip
+_LONGEST_ORDER = 2000
 _BEYOND_DOUBT = 0.97
 _LIKE_A_COMMAND = 0.45
 _TOO_UNSURE = 0.45
@@ -48,6 +47,7 @@ _FOLLOWS_WRITING = {"run", "save", "test", "explain", "translate", "open", "appe
 # Whatever the classifier thinks, a plain refusal or a how-to question proposes nothing.
 _ONLY_TALK = re.compile(
     r"(?:(?:please|just|and|but|oh|no)\W+)*(?:don['’]?t|do not|never) (?!forget|let me forget|need|want)[^,;—]*$"
+    r"|(?:don['’]?t|do not) (?:do|run|touch|change) anything\W+(?:just |only )?(?:tell|explain|I)"
     r"|(?:so\W+)?how (?:do|would|should|could|can) (?:i|one|people)\b"
     r"|(?:should I|show me how|what (?:would|will) happen)\b|要不要"
     r"|[请先千万]*(?:不要|别)(?!忘)[^，,]*$",
@@ -141,14 +141,15 @@ class Reader:
             return Intent("shell", text, {"command": command})
         # A slip that is put right at the end changes an argument, not the action.
         gist = _LATE_CORRECTION.sub("", _HESITATION.sub(" ", _DICTATED.sub(r"\1…", order[:400])))
-        vectors = await self._memory.embed([without_names(gist)])
-        vector = vectors[0] if vectors is not None and vectors.shape[1] == learned.command_vectors.shape[1] else None
+        embedded = await embed_requests(self._memory, list(dict.fromkeys([order[:_LONGEST_ORDER], gist])))
+        is_as_learned = embedded and embedded[0].shape[1] == learned.precedents.vectors.shape[1]
+        vector, words = (embedded[-1][0], embedded[0][1:]) if embedded and is_as_learned else (None, None)
         chances = learned.actions.chances(ngrams(gist), vector)
         if not (past.action or follows):
             chances = _rescaled({action: chance for action, chance in chances.items() if action != "same"})
         spans = finder.spans(order[:400])
         candidates = [
-            Intent(action, text, arguments_of(learned, action, order, finder, spans), chance)
+            Intent(action, text, arguments_of(learned, action, order, finder, spans, words), chance)
             for action, chance in list(chances.items())[:4]
             if chance > 0.01
         ]
@@ -171,10 +172,10 @@ class Reader:
             intent.slots["text"] = f"{begun}\n{pasted}" if begun and order.endswith(begun) else pasted
             intent.slots["pasted"] = pasted
         if intent.action == "shell":
-            intent.precedents = _precedents(learned, order, vector)
-        is_unlike_any_command = intent.precedents and vector is not None and intent.precedents[0][0] < _LIKE_A_COMMAND
-        if is_unlike_any_command and order.endswith(("?", "？")) and not intent.slots and not spans:
-            return Intent("chat", text, confidence=_TOO_UNSURE)
+            intent.precedents = learned.precedents.of(order, vector)
+            is_unlike_any = vector is not None and max(found.likeness for found in intent.precedents) < _LIKE_A_COMMAND
+            if is_unlike_any and order.endswith(("?", "？")) and not intent.slots and not spans:
+                return Intent("chat", text, confidence=_TOO_UNSURE)
         return intent
 
 
@@ -198,6 +199,16 @@ def _belong_together(first: Intent, second: Intent) -> bool:
         return True
     if first.action in _OPEN_ENDED and second.action not in _FOLLOWS_WRITING:
         return second.confidence < 0.9 or not second.slots.keys() & {"file", "to"}
+    if first.action in ("copy", "move", "create", "mkdir") and "to" not in first.slots and "to" in second.slots:
+        # "Make a copy, and call it b.txt."
+        return "file" not in second.slots or is_pronoun(second.slots["file"])
+    if second.action in ("mkdir", "move", "copy", "create") and not second.slots and second.confidence < 0.9:
+        return True
+    if (first.action, second.action) == ("code", "append") and "file" not in second.slots:
+        return True
+    if first.action == second.action == "shell" and "text" in first.slots and "text" not in second.slots:
+        # "Make a branch called x, and switch to it."
+        return is_pronoun(second.slots.get("file", "x")) and "checkout" in second.precedents[0].command
     if (first.action, second.action) == ("edit", "fix") and _names_nothing(second):
         return True
     # "…and show me what it prints" asks for nothing more.
@@ -207,10 +218,3 @@ def _belong_together(first: Intent, second: Intent) -> bool:
 def _names_nothing(intent: Intent) -> bool:
     phrase = intent.slots.get("file", "")
     return is_pronoun(phrase) or bool(re.search("output|result|输出|结果", phrase))
-
-
-def _precedents(learned: Learned, text: str, vector: Vectors | None) -> list[tuple[float, str, str]]:
-    grams = ngrams(text)
-    shared = np.array([len(grams & other) / len(grams | other) for other in learned.command_grams])
-    likeness = shared if vector is None else 0.7 * (learned.command_vectors @ vector) + 0.6 * shared
-    return [(float(likeness[index]), *learned.commands[index]) for index in np.argsort(-likeness)[:12]]

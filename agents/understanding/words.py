@@ -46,13 +46,16 @@ def _kind(word: str) -> str:
     return word
 
 
-def without_names(text: str) -> str:
-    """The text to embed: what a file is called should not decide what is done with it."""
+def without_names(text: str) -> tuple[str, list[tuple[int, int]]]:
+    """The text to embed, since what a file is called should not decide what is done with it, and each token's place."""
     stand_ins = {"<file>": "file.txt", "<code>": "script.py", "<settings>": "file.toml"}
-    for token in reversed(tokens(text)):
-        if token.word in stand_ins:
-            text = text[: token.start] + stand_ins[token.word] + text[token.end :]
-    return text
+    plain, done, spans = "", 0, list[tuple[int, int]]()
+    for token in tokens(text):
+        plain += text[done : token.start]
+        word, done = stand_ins.get(token.word, text[token.start : token.end]), token.end
+        spans.append((len(plain), len(plain) + len(word)))
+        plain += word
+    return plain, spans
 
 
 def ngrams(text: str) -> set[str]:

@@ -64,6 +64,20 @@ async def test_a_line_that_is_not_there_is_not_the_whole_file(workspace):
         ("debug = true\n", "Disable debug", {"key": "debug", "new": "Disable"}, "debug = false\n"),
         ("a\nb\n", "put c before b", {"text": "c", "old": "b"}, "a\nc\nb\n"),
         ("debug = 3\n", "turn on debug", {}, None),
+        ("[alerts]\nenabled = true\n", "turn alerts off", {}, "[alerts]\nenabled = false\n"),
+        ("a = 1; b = 2\n", "set a to x", {"key": "a", "new": "x"}, None),
+        ('{\n"a": "x", "b": "y"\n}\n', "set a to z", {"key": "a", "new": "z"}, None),
+        ('a = "x"\n', 'set a to 5" nails', {"key": "a", "new": '5" nails'}, None),
+        ("title: x\n", "set title to Part 2: Rain", {"key": "title", "new": "Part 2: Rain"}, 'title: "Part 2: Rain"\n'),
+        ("wait = 3\n", "set wait to forty five", {"key": "wait", "new": "forty five"}, "wait = 45\n"),
+        (
+            "1. Get Node 18.\n2. Wait 5 s.\n",
+            "Node should be 20",
+            {"old": "Node", "new": "20"},
+            "1. Get Node 20.\n2. Wait 5 s.\n",
+        ),
+        ("We meet on Monday at 9.\n", "make it Friday", {"new": "Friday"}, "We meet on Friday at 9.\n"),
+        ("Bring 2 cups. Pay 5.\n", "make it 7", {"new": "7"}, None),
         (LIST, "remove milk from the list", {"old": "milk"}, "- oat milk for Anna\n- pay rent\n"),
         (LIST, "remove all lines with milk", {"old": "milk"}, "- pay rent\n"),
         (LIST, "remove pay rent from a.txt", {}, "- buy milk\n- oat milk for Anna\n"),
@@ -95,6 +109,10 @@ def test_a_named_function_bounds_an_edit():
     assert literal_edit(CODE, "in a change 2 to 3", {"old": "2", "new": "3"}, "python") == CODE.replace("2", "3", 1)
     assert literal_edit(CODE, "remove the slug_of function from m.py", {}, "python") == "def a():\n    return 2\n"
     assert literal_edit(CODE, "remove return from slug_of", {"old": "return"}, "python") is None
+
+
+def test_what_code_should_remove_is_not_removed_from_it():
+    assert literal_edit(CODE, "slug_of should take the 2 off", {"old": "2"}, "python") is None
 
 
 def test_a_function_that_is_there_is_not_added_again():

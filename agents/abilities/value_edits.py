@@ -1,0 +1,39 @@
+"""Changing a number, a weekday or a month in prose, when the request gives only the new one."""
+
+import calendar
+import re
+
+from ..understanding.keywords import keywords
+
+_KINDS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"\d{1,2}:\d\d",
+        # Not the number of an item in a list.
+        r"(?<![\w.:/-])(?!(?<![^\n])\d+[.)] )\d+(?:[.,]\d+)*(?![\w:/-])"
+        r"|(?<=[^\x00-\x7f])\d+(?:\.\d+)*|\d+(?=[^\x00-\x7f])",
+        rf"\b(?:{'|'.join(calendar.day_name)})\b",
+        rf"(?-i:\b(?:{'|'.join(calendar.month_name[1:])})\b)",
+        r"(?:周|星期|礼拜)[一二三四五六日天]",
+    )
+]
+
+
+def kind_of(value: str) -> re.Pattern[str] | None:
+    return next((kind for kind in _KINDS if kind.fullmatch(value)), None)
+
+
+def with_value(text: str, about: str, new: str) -> str | None:
+    """The new value takes the place of the only one of its kind in the sentence that best fits `about`."""
+    if not (kind := kind_of(new)):
+        return None
+    wanted, scores = keywords(about), dict[tuple[int, int], int]()
+    for sentence in re.finditer(r"[^\n]+?(?:[.!?](?= )|[。！？；]|$)", text, re.MULTILINE):
+        for value in kind.finditer(text, *sentence.span()):
+            scores[value.span()] = len(wanted & keywords(sentence[0]))
+    most = max(scores.values(), default=0)
+    best = [span for span, score in scores.items() if score == most]
+    # With no word in common, a lone number may be anything.
+    if len(best) != 1 or (not most and new[0].isdigit()):
+        return None
+    return text[: best[0][0]] + new + text[best[0][1] :]

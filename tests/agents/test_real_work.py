@@ -1,0 +1,157 @@
+"""Turns that lean on earlier ones, through the whole engine. The model is scripted, so these prove logic."""
+
+import subprocess
+
+import pytest
+from support.engine import Client
+
+from sayso.core import events as e
+
+LISTS = {"shopping.txt": "tea\nred onions\n", "jobs.md": "# Jobs\n\n- Fix the gate\n- Paint the shed\n- Ring the vet\n"}
+CONFIGS = {"east.yaml": "port: 1\nretries: 2\n", "west.yaml": "port: 3\nretries: 4\n"}
+
+
+async def after(workspace, files, *requests, replies=(), role="coder"):
+    """Every file's text after the requests."""
+    async with Client(workspace, *replies, role=role, files=files) as sayso:
+        for request in requests:
+            await sayso.ask(request)
+    paths = [path for path in workspace.rglob("*") if path.is_file() and "__pycache__" not in path.parts]
+    return {path.relative_to(workspace).as_posix(): path.read_text() for path in paths}
+
+
+@pytest.mark.parametrize(
+    ("requests", "shopping"),
+    [
+        (["Add rice to the shopping list", "Thanks", "And beans too"], "tea\nred onions\nrice\nbeans\n"),
+        (["Add rice to the shopping list", "Why is the sky blue?", "And beans too"], "tea\nred onions\nrice\nbeans\n"),
+        (["Add rice to the shopping list", "Where is Lima?", "And Quito?"], "tea\nred onions\nrice\n"),
+        (["Add rice and beans to the shopping list"], "tea\nred onions\nrice\nbeans\n"),
+        (['Add "salt and pepper" to the shopping list'], "tea\nred onions\nsalt and pepper\n"),
+        (["Take the tea off the shopping list", "The onions too"], ""),
+        (["Take the figs off the shopping list"], LISTS["shopping.txt"]),
+        (["Remove the tea and the onions from the shopping list"], ""),
+    ],
+)
+async def test_a_list_is_kept_over_several_turns(workspace, requests, shopping):
+    assert await after(workspace, LISTS, *requests) == LISTS | {"shopping.txt": shopping}
+
+
+@pytest.mark.parametrize(
+    "said", ["Get rid of the shed one", "Delete the second one", "I've painted the shed, take it off"]
+)
+async def test_with_a_list_in_view_it_is_an_item_that_goes_and_not_the_file(workspace, said):
+    files = await after(workspace, LISTS, "read jobs.md", said)
+    assert files == LISTS | {"jobs.md": LISTS["jobs.md"].replace("- Paint the shed\n", "")}
+
+
+async def test_a_list_itself_can_still_be_deleted(workspace):
+    assert await after(workspace, LISTS, "read jobs.md", "Delete that file") == {"shopping.txt": LISTS["shopping.txt"]}
+
+
+@pytest.mark.parametrize(
+    ("requests", "east", "west"),
+    [
+        (["Set the port to 8 in east.yaml", "Same for the other one"], (8, 2), (8, 4)),
+        (["Set the port to 8 in east.yaml", "Sorry, I meant 9"], (9, 2), (3, 4)),
+        (["Set the port to 8 in east.yaml", "And the retries to 7"], (8, 7), (3, 4)),
+        (["Set the port to 8 in east.yaml", "Undo that", "Do it in west.yaml instead"], (1, 2), (8, 4)),
+        (["What is the port in west.yaml?", "Change it to 6"], (1, 2), (6, 4)),
+        (["把 east.yaml 的重试次数改成 5"], (1, 5), (3, 4)),
+    ],
+)
+async def test_settings_are_changed_over_several_turns(workspace, requests, east, west):
+    form = "port: {}\nretries: {}\n".format
+    assert await after(workspace, CONFIGS, *requests) == {"east.yaml": form(*east), "west.yaml": form(*west)}
+
+
+@pytest.mark.parametrize("aside", ["Lovely, thanks", "Why is the sky blue?"])
+async def test_a_poem_can_be_saved_after_an_aside(workspace, aside):
+    requests = "Write a poem about rain", aside, "Save the poem as rain.txt"
+    assert await after(workspace, {}, *requests, replies=["Rain falls."]) == {"rain.txt": "Rain falls.\n"}
+
+
+async def test_a_format_is_not_a_name(workspace):
+    files = await after(workspace, {}, "Write a poem about rain", "Save it as markdown", replies=["Rain falls."])
+    assert [name.rpartition(".")[::2] for name in files] == [("rain-falls", "md")]
+
+
+async def test_a_new_file_goes_in_the_folder_just_made(workspace):
+    files = await after(workspace, {}, "Make a folder called trips", 'Create a file in it called rome.txt saying "go"')
+    assert files == {"trips/rome.txt": "go\n"}
+
+
+async def test_questions_about_the_file_in_view_need_no_second_card(workspace):
+    async with Client(workspace, files={"visit.md": "Ida arrives at noon by ferry.\n"}) as sayso:
+        await sayso.ask("read visit.md")
+        turns = [await sayso.ask(question) for question in ("When does she arrive?", "Who takes the ferry?")]
+        assert all("Ida arrives" in call.prompt[-1].content for call in sayso.model.calls)
+        assert [turn.cards for turn in turns] == [[], []]
+        (workspace / "visit.md").write_text("Ida arrives at one by train.\n")
+        assert (await sayso.ask("When does she arrive, according to visit.md?")).tools == ["read_file"]
+
+
+async def test_a_script_is_given_other_words_and_run_again(workspace):
+    async with Client(workspace, role="coder", files={"hi.py": "print('hi')\n"}) as sayso:
+        await sayso.ask("run hi.py")
+        await sayso.ask("make it print good night instead")
+        assert (await sayso.ask("run it again")).output == "good night\n"
+    assert not sayso.model.calls
+
+
+async def test_a_commit_takes_new_files_and_needs_no_message(workspace):
+    subprocess.run(["git", "init", "-q"], cwd=workspace, check=True)
+    async with Client(workspace, role="coder") as sayso:
+        await sayso.ask('create a.txt with "x"')
+        turn = await sayso.ask("commit that", approve=False)
+    assert turn.cards[0].arguments == {"command": "git add -A && git commit -m 'Update a.txt'"}
+
+
+async def test_a_reason_that_is_another_request_is_done_instead(workspace):
+    async with Client(workspace, role="coder", files=LISTS) as sayso:
+        turn = await sayso.ask("delete jobs.md", approve=[{"reason": "show me shopping.txt"}, True])
+    assert (turn.steps, turn.status) == ([("delete_file", "denied"), ("read_file", "done")], "done")
+    assert len(turn.of(e.TurnEnded)) == 1
+
+
+async def test_a_test_that_cannot_be_imported_is_the_file_to_mend(workspace):
+    test = "import unittest\nimport {}\n\n\nclass T(unittest.TestCase):\n    def test_it(self):\n        pass\n"
+    files = {"sums.py": "X = 1\n", "test_sums.py": test.format("summs_module")}
+    mended = await after(workspace, files, "fix the failing test", replies=[test.format("sums")])
+    assert {name: mended[name] for name in files} == files | {"test_sums.py": test.format("sums")}
+
+
+@pytest.mark.parametrize(
+    ("said", "reply"),
+    [
+        ("What's seven times eight?", "7 × 8 = 56"),
+        ("what is 15% of 2,000", "15 % × 2000 = 300"),
+        ("What is 10 divided by 3?", "10 ÷ 3 ≈ 3.333333"),
+        ("二十一加九等于多少", "21 + 9 = 30"),
+        ("Great, thanks a lot!", "You're welcome."),
+    ],
+)
+async def test_thanks_and_sums_need_no_model(workspace, said, reply):
+    async with Client(workspace, role="coder") as sayso:
+        turn = await sayso.ask(said)
+    assert (turn.reply, turn.cards, sayso.model.calls) == (reply, [], [])
+
+
+@pytest.mark.parametrize("echo", ["Added to shopping.txt.", "Read shopping.txt (2 lines).", "已读取 `shopping.txt`。"])
+async def test_a_reply_cannot_echo_an_earlier_action(workspace, echo):
+    async with Client(workspace, list(echo)) as sayso:
+        turn = await sayso.ask("Why is the sky blue?")
+    assert "shopping" not in turn.reply
+
+
+async def test_a_reply_that_is_stopped_early_counts_its_tokens(workspace):
+    async with Client(workspace, ["print(1)\n", "```\n", "It prints one."], role="coder") as sayso:
+        tokens = (await sayso.ask("write a.py that sorts a list")).of(e.TurnEnded)[0].tokens
+    assert (tokens.reply, tokens.prompt > 20) == (2, True)
+
+
+async def test_with_no_desktop_a_file_is_read_rather_than_opened(workspace, monkeypatch):
+    monkeypatch.setattr("sayso.agents.planning.looking.has_desktop", lambda: False)
+    async with Client(workspace, files=LISTS) as sayso:
+        turn = await sayso.ask("Open jobs.md in its default app")
+    assert turn.steps == [("read_file", "done")]
