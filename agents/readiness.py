@@ -8,9 +8,15 @@ from pathlib import Path
 from ..core.errors import SaysoError
 from ..core.names import Names
 from ..tools.index import scan
+from ..voice.vocabulary import Examples
 from .models.base import Call, ModelInfo, Turn
 from .roles import Role
 from .session import Session
+from .understanding.examples import read_examples
+
+
+def example_sentences() -> list[str]:
+    return ["".join(step.text for step in request) for request in read_examples()]
 
 
 class Readiness:
@@ -18,9 +24,9 @@ class Readiness:
         self,
         session: Session,
         spawn: Callable[[Awaitable[object]], asyncio.Task[None]],
-        teach: Callable[[Names], None] | None,
+        teach: Callable[[Names, Examples], None] | None,
     ) -> None:
-        """`teach` tells the part that hears, if there is one, the workspace's names."""
+        """`teach` tells the part that hears, if there is one, the workspace's names and how requests are put."""
         self._session = session
         self._spawn = spawn
         self._teach = teach
@@ -86,4 +92,4 @@ class Readiness:
     def _know(self, names: Names) -> None:
         self._session.names = self._taught = names
         if self._teach:
-            self._teach(names)
+            self._teach(names, example_sentences)

@@ -5,11 +5,14 @@ SPEECH is a folder with `clips.jsonl`, whose lines give `set` (en, zh, noise, or
 
 import argparse
 import asyncio
+import functools
 import json
+import multiprocessing
 import re
 import statistics
 import time
 from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +21,7 @@ from rapidfuzz.distance import Levenshtein
 from support.speech import silence
 from unicode_rbnf import RbnfEngine
 
+from sayso.agents.readiness import example_sentences
 from sayso.core.commands import Audio, AudioEnd, Listen
 from sayso.core.events import Heard, Woke
 from sayso.core.names import Names
@@ -60,30 +64,39 @@ def error_rate(clips, texts, language):
     return sum(Levenshtein.distance(*pair) for pair in pairs) / sum(len(truth) for truth, _ in pairs)
 
 
-def transcription(sets, model):
+loaded_stock = functools.cache(stock_whisper)
+
+
+def stock(clip):
+    return timed(stock_text, loaded_stock(), str(clip["path"]), clip["set"])
+
+
+def transcriber_of(model):
     transcriber = Transcriber(Settings(speech_model=model), ignore)
     transcriber.load(live=False)
-    whisper = stock_whisper()
+    return lambda clip: transcriber.transcribe(read_audio(clip["path"])).text
 
-    def stock(clip):
-        return stock_text(whisper, str(clip["path"]), clip["set"])
 
-    def ours(clip):
-        return transcriber.transcribe(read_audio(clip["path"])).text
+def transcription(sets, model):
+    ours = transcriber_of(model)
+    # Models in one process share OpenMP's settings, so the stock call has a process of its own.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as apart:
+        for language in ("en", "zh"):
+            clips = sets[language]
+            runs = [(timed(ours, clip), apart.submit(stock, clip).result()) for clip in clips]
+            cells, medians = [], []
+            for side in zip(*runs, strict=True):
+                texts, seconds = zip(*side, strict=True)
+                medians.append(statistics.median(seconds))
+                cells.append(f"{medians[-1] * 1000:.0f} ms, errors {error_rate(clips, texts, language):.3f}")
+            title = f"Transcribe {len(clips)} {language} clips, {model}"
+            row(title, f"{cells[0]} ({medians[1] / medians[0]:.1f}x)", cells[1])
 
-    for language in ("en", "zh"):
-        runs = [(timed(ours, clip), timed(stock, clip)) for clip in sets[language]]
-        cells, medians = [], []
-        for side in zip(*runs, strict=True):
-            texts, seconds = zip(*side, strict=True)
-            medians.append(statistics.median(seconds))
-            cells.append(f"{medians[-1] * 1000:.0f} ms, errors {error_rate(sets[language], texts, language):.3f}")
-        row(
-            f"Transcribe {len(runs)} {language} clips, {model}",
-            f"{cells[0]} ({medians[1] / medians[0]:.1f}x)",
-            cells[1],
-        )
-    row(f"Noise clips with words, {model}", f"{sum(bool(ours(c)) for c in sets['noise'])} of {len(sets['noise'])}", "")
+
+def noise(clips, models):
+    for model in models:
+        texts = list(map(transcriber_of(model), clips))
+        row(f"Noise clips with words, {model}", f"{sum(map(bool, texts))} of {len(clips)}", "")
 
 
 async def waking(sets, model):
@@ -137,7 +150,7 @@ async def requests(limit, model):
     lines = [line.split("\t") for line in (REQUESTS / "spoken.tsv").read_text(encoding="utf-8").splitlines()]
     lines = lines[:: -(-len(lines) // limit)]
     session = Session(model)
-    session.ears.know(scan(REQUESTS / "tune" / "workspace"))
+    session.ears.know(scan(REQUESTS / "tune" / "workspace"), example_sentences)
     await session.ears.load()
     sounds = [recording(text, number) for number, (text, _) in enumerate(lines)]
     texts, firsts, waits = zip(*[await session.say(sound) for sound in sounds], strict=True)
@@ -146,9 +159,13 @@ async def requests(limit, model):
         for (_, names), text in zip(lines, texts, strict=True)
     )
     row(f"Spoken requests with every name right, {model}", f"{right} of {len(lines)}", "")
-    row("Key release to text: median, worst", f"{statistics.median(waits):.2f} s, {max(waits):.2f} s", "")
-    row("First live word: median", f"{statistics.median(firsts):.2f} s", "")
+    row("Key release to text: median, worst", median_and_worst(waits), "")
+    row("Start of speech to first live word: median, worst", median_and_worst(firsts), "")
     await session.ears.close()
+
+
+def median_and_worst(times):
+    return f"{statistics.median(times):.2f} s, {max(times):.2f} s"
 
 
 def without_silence(pcm):
@@ -192,10 +209,10 @@ def many_names():
 
 
 def main():
-    parts = ("transcribe", "wake", "requests", "dictation", "idle", "names")
+    parts = ("transcribe", "noise", "wake", "requests", "dictation", "idle", "names")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("speech", type=Path)
-    parser.add_argument("--limit", type=int, default=10, help="clips from each set, and spoken requests")
+    parser.add_argument("--limit", type=int, default=10, help="speech clips from each set, and spoken requests")
     parser.add_argument("--dictate", type=int, default=20, metavar="SECONDS", help="how long to dictate")
     parser.add_argument("--model", help="default: base to transcribe, and Sayso's own default for the rest")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
@@ -210,6 +227,7 @@ def main():
     heading("Measure", "Sayso", "Stock base, language given")
     runs = {
         "transcribe": lambda: transcription(sets, options.model or "base"),
+        "noise": lambda: noise(everything["noise"], dict.fromkeys([options.model or "base", model])),
         "wake": lambda: asyncio.run(waking(sets, model)),
         "requests": lambda: asyncio.run(requests(options.limit, model)),
         "dictation": lambda: asyncio.run(dictation(everything, options.dictate, model)),

@@ -20,6 +20,7 @@ from .sound import MAX_RECORDING_MINUTES
 from .stream import Stream
 from .take import Take
 from .transcriber import Transcriber, Utterance
+from .vocabulary import Examples
 
 __all__ = ["Ears", "Utterance"]
 
@@ -81,8 +82,8 @@ class Ears:
             task.cancel()
             self._stand_by()
 
-    def know(self, names: Names) -> None:
-        self._spawn(asyncio.to_thread(self._transcriber.vocabulary.know(names)))
+    def know(self, names: Names, requests: Examples | None = None) -> None:
+        self._spawn(asyncio.to_thread(self._transcriber.vocabulary.know(names, requests)))
 
     def learn(self, heard: str, corrected: str) -> None:
         self._spawn(self._hearing.run(functools.partial(self._transcriber.learn, heard, corrected)))

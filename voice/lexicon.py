@@ -12,6 +12,8 @@ from .likeness import letters, likeness
 
 _CLEAR_LEAD = 4
 _CANDIDATES = 20
+# The words of more names than this would be most of the language.
+_TOPICAL_NAMES = 500
 
 
 class Shelf:
@@ -41,6 +43,9 @@ class Shelf:
 class Lexicon:
     def __init__(self, names: Names) -> None:
         self.names = names
+        nearest = (name for kind in (names.files, names.symbols, names.branches) for name in kind[:_TOPICAL_NAMES])
+        # The words that names are made of, as in "the ferry notes" for ferry-times.md.
+        self.words = {word.lower() for name in nearest for word in re.findall("[A-Z]?[a-z]{3,}", name)}
         # Files by extension: under their own names, and under their paths.
         self.files: defaultdict[str, Shelf] = defaultdict(Shelf)
         self.paths: defaultdict[str, Shelf] = defaultdict(Shelf)

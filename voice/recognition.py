@@ -9,8 +9,9 @@ from typing import Any
 
 from ..core.errors import SaysoError
 from ..core.text import HAN
+from .choosing import choose
 from .take import Clip
-from .whisper import FULL_WINDOW_S, Decoded, Whisper
+from .whisper import FULL_WINDOW_S, Reading, Whisper
 
 # Chinese's share of the odds. An accent makes English sound Chinese to Whisper, so between these both are tried.
 _MAYBE_CHINESE = 0.3
@@ -26,6 +27,7 @@ _PLAIN = -0.25
 _SURE = -0.6
 _GIBBERISH = -1.0
 _NO_SPEECH = 0.6
+_BEAMS = 3
 # Characters in an "Ah!" or a "Yeah."
 _GRUNT = 7
 # Shows Whisper the script and the punctuation that are wanted.
@@ -50,6 +52,9 @@ class Expectation:
     usual: str = "en"
     # A prompt for Whisper in the given language.
     hints: Callable[[str], str] = lambda _: ""
+    # What to add to the log odds of a text, and whether people often say just that.
+    plausibility: Callable[[str], float] = lambda _: 0
+    is_familiar: Callable[[str], bool] = lambda _: False
     before: str = ""
     # What the live words made of the clip's beginning.
     live: Words = Words()
@@ -63,13 +68,15 @@ def recognize(
     if voice < _FAINT_VOICE:
         return Words()
     try:
-        decoded = _Attempt(whisper, clip, expected, wanted, rough).best()
+        reading = _Attempt(whisper, clip, expected, wanted, rough).best()
     except _Unwanted:
         return None
-    if _is_noise(decoded, voice):
+    if _is_noise(reading, voice):
         return Words()
-    text = _tidy_chinese(decoded.text) if decoded.language == "zh" else decoded.text
-    return Words(text, decoded.language, _is_sure(decoded))
+    text = _tidy_chinese(reading.text) if reading.language == "zh" else reading.text
+    # In a word or two, doubt about the first cannot average out.
+    familiar = reading.confidence > _GIBBERISH and expected.is_familiar(text)
+    return Words(text, reading.language, _is_sure(reading) or familiar)
 
 
 class _Unwanted(Exception):
@@ -88,18 +95,19 @@ class _Attempt:
         self._go_on()
         self._sound = whisper.encode(self._samples)
 
-    def best(self) -> Decoded:
-        decoded = self._in_either_language()
+    def best(self) -> Reading:
+        reading = self._in_either_language()
         if self._rough:
-            if decoded.looped:
+            if reading.looped:
                 raise _Unwanted
-        elif decoded.looped:
+        elif reading.looped:
             self._go_on()
             self._sound = self._whisper.encode(self._samples, FULL_WINDOW_S)
-            return self._whisper.decode(self._sound, decoded.language, _style(decoded.language), beams=5)
-        return decoded
+            readings = self._whisper.decode(self._sound, reading.language, _style(reading.language), _BEAMS)
+            return choose(readings, self._expected.plausibility)
+        return reading
 
-    def _in_either_language(self) -> Decoded:
+    def _in_either_language(self) -> Reading:
         given, languages = self._expected.language, self._whisper.languages
         if given in languages:
             return self._decode(given)
@@ -126,11 +134,12 @@ class _Attempt:
         better = _is_chinese(chinese()) and chinese().confidence > english.confidence + _CLEAR_LEAD
         return chinese() if better else english
 
-    def _decode(self, language: str) -> Decoded:
+    def _decode(self, language: str) -> Reading:
         self._go_on()
         prompt = (_style(language), self._expected.hints(language), self._expected.before)
-        beams = 2 if language == "zh" and self._whisper.is_little and not self._rough else 1
-        return self._whisper.decode(self._sound, language, " ".join(filter(None, prompt)), beams)
+        beams = 1 if self._rough else _BEAMS
+        readings = self._whisper.decode(self._sound, language, " ".join(filter(None, prompt)), beams)
+        return choose(readings, self._expected.plausibility)
 
     def _go_on(self) -> None:
         if not self._wanted():
@@ -149,22 +158,22 @@ def _style(language: str) -> str:
     return _CHINESE_STYLE if language == "zh" else ""
 
 
-def _is_sure(decoded: Decoded) -> bool:
-    return decoded.confidence > _SURE and not decoded.looped
+def _is_sure(reading: Reading) -> bool:
+    return reading.confidence > _SURE and not reading.looped
 
 
-def _is_chinese(decoded: Decoded) -> bool:
+def _is_chinese(reading: Reading) -> bool:
     """Asked for Chinese, Whisper may write English all the same, or repeat its prompt."""
-    echo = _CHINESE_STYLE[3:8] in decoded.text
-    return not decoded.looped and not echo and bool(re.search(f"[{HAN}]", decoded.text))
+    echo = _CHINESE_STYLE[3:8] in reading.text
+    return not reading.looped and not echo and bool(re.search(f"[{HAN}]", reading.text))
 
 
-def _is_noise(decoded: Decoded, voice: float) -> bool:
-    if not re.search(r"\w", decoded.text):
+def _is_noise(reading: Reading, voice: float) -> bool:
+    if not re.search(r"\w", reading.text):
         return True
     if voice < _CLEAR_VOICE:
-        return decoded.no_speech > _NO_SPEECH or not _is_sure(decoded)
-    return decoded.confidence < _GIBBERISH and (decoded.no_speech > _NO_SPEECH or len(decoded.text) < _GRUNT)
+        return reading.no_speech > _NO_SPEECH or not _is_sure(reading)
+    return reading.confidence < _GIBBERISH and (reading.no_speech > _NO_SPEECH or len(reading.text) < _GRUNT)
 
 
 def _tidy_chinese(text: str) -> str:

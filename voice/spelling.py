@@ -56,10 +56,12 @@ _SPELLED = re.compile(r"(?<![\w'.-])(?:[A-Z][ -])+[A-Z](?=[._/]\w)", re.ASCII)
 _NUMBER = "|".join(NUMBERS)
 _NUMBERED = re.compile(rf"\b([a-z]+)([ _-])((?:(?:{_NUMBER}|\d+) )*(?:{_NUMBER}|\d+))(?=\.[a-z]{{1,5}}\b)", re.I | re.A)
 _NAME_BEFORE_PI = re.compile(r"\b(?:create|write|called|named|open|run|read|delete) (?!raspberry)\w+$", re.IGNORECASE)
+_AFTER_UNDERSCORE = re.compile(r"\w(?: underscore |_)\w+$", re.IGNORECASE)
 _FUNCTION_CUE = re.compile(r"\b(?:function|method)(?: called| named)? \w+$", re.IGNORECASE)
 # Whisper runs the words that introduce a new name into the name.
 _GLUED_CUE = re.compile(r"\b(call|name)it(?=\w+\.\w)|\b((?:file|script) (?:called|named))(?=\w{2,}\.\w)", re.I | re.A)
 _GLUED_KIND = re.compile(r"\b(a (?:\w+ )?script)\.?(?=[a-z]{4,}\.\w)", re.I | re.A)
+_POSSESSIVE_IN_NAME = re.compile(r"\w's(?= underscore |_\w|\.[a-z]{1,5}\b)|(?: underscore |\w_)[a-z]+'s\b", re.I | re.A)
 _NO_AS_KNOW = re.compile(r"\b((?:hang on|wait|sorry|actually)[,.]? )know,? (?!that|what|how|if)", re.IGNORECASE)
 _PATH_CUE = re.compile(r"\b(?:folder|directory|branch|called|named)\b|文件夹|目录|分支", re.IGNORECASE)
 
@@ -72,6 +74,7 @@ def spell(text: str, extensions: Collection[str] = ()) -> str:
     text = re.sub(r"\b(?:(?<=the )read me\b|read me(?=\.md))", "readme", text, flags=re.IGNORECASE)
     text = _GLUED_CUE.sub(lambda found: f"{found[2] or found[1] + ' it'} ", text)
     text = _NO_AS_KNOW.sub(r"\1no, ", _GLUED_KIND.sub(r"\1 ", text))
+    text = _POSSESSIVE_IN_NAME.sub(lambda found: found[0].replace("'", ""), text)
     # From the right, so that each joiner can see the finished name that follows it.
     for found in reversed(list(_JOINER.finditer(text))):
         before, after = text[: found.start()], text[found.end() :]
@@ -120,7 +123,8 @@ def _joins(joiner: str, before: str, after: str) -> bool:
     left, right = before.split()[-1].lower(), after.split()[0].lower()
     if _NAME_AHEAD.match(after.lower()):
         return left not in SMALL_WORDS - {"my", "our", "new", "a"}
-    if joiner == "_" and _FUNCTION_CUE.search(before):
+    # In "miles underscore to underscore meters", the "to" is part of the name.
+    if joiner == "_" and (_FUNCTION_CUE.search(before) or _AFTER_UNDERSCORE.search(before)):
         return True
     if left in SMALL_WORDS - {"is", "my", "new"} or right in SMALL_WORDS - {"to", "new", "file"}:
         return False

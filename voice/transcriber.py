@@ -68,11 +68,13 @@ class Transcriber:
         """The words of a clip that follows `earlier` ones, or None if they stopped being wanted."""
         before = join(earlier[-2:])
         expected = Expectation(
-            self._settings.language,
-            before.language if before.text else self.usual_language,
-            self.vocabulary.hints,
-            before.text[-_CONTEXT_CHARACTERS:],
-            live or Words(),
+            language=self._settings.language,
+            usual=before.language if before.text else self.usual_language,
+            hints=self.vocabulary.hints,
+            plausibility=self.vocabulary.plausibility,
+            is_familiar=self.vocabulary.is_familiar,
+            before=before.text[-_CONTEXT_CHARACTERS:],
+            live=live or Words(),
         )
         return recognize(self._quick() if rough else self._main(), clip, expected, wanted, rough)
 

@@ -1,13 +1,16 @@
-"""The words to expect: the workspace's names, the user's own list, and what they have corrected."""
+"""The words to expect: the workspace's names, the user's own list and corrections, and how requests are put."""
 
 import itertools
+import threading
 from collections.abc import Callable, Iterable
 
 from ..core.events import ApprovalRequested, Event, WorkspaceChanged
 from ..core.names import Names
 from ..core.settings import Settings
+from ..core.text import is_chinese
 from .corrections import Corrections
 from .lexicon import Lexicon, Shelf
+from .phrasing import Phrasing
 from .resolving import Resolver
 
 # A bare list of names makes Whisper glue the verb to the name, so the first few are shown in sentences.
@@ -19,6 +22,11 @@ _ENDING_IN_CHINESE = "新建 hello.py，然后 commit 一下 README。"
 # In characters, for each kind of name. Every token of the prompt costs time.
 _OWN_ROOM, _FILE_ROOM, _OTHER_ROOM = 100, 240, 50
 _RECENT = 4
+# How much the usual phrasing counts beside the sound.
+_PHRASING_WEIGHT = 0.2
+
+# Gives sentences such as people say to Sayso.
+Examples = Callable[[], Iterable[str]]
 
 
 class Vocabulary:
@@ -26,11 +34,13 @@ class Vocabulary:
         self._settings = settings
         self._names: Names | None = None
         self._lexicon = Lexicon(Names())
+        self._phrasing: Phrasing | None = None
+        self._studying = threading.Lock()
         self._recent: list[str] = []
         self._corrections = Corrections(settings)
 
-    def know(self, names: Names) -> Callable[[], None]:
-        """Returns the work of indexing these names, which blocks and may run in any thread."""
+    def know(self, names: Names, requests: Examples | None = None) -> Callable[[], None]:
+        """Returns the work of indexing these, which blocks and may run in any thread. `requests` is asked only once."""
         self._names = names
 
         def index() -> None:
@@ -38,6 +48,9 @@ class Vocabulary:
                 lexicon = Lexicon(names)
                 if self._names is names:
                     self._lexicon = lexicon
+            with self._studying:
+                if requests and not self._phrasing:
+                    self._phrasing = Phrasing(requests())
 
         return index
 
@@ -61,6 +74,18 @@ class Vocabulary:
             return f"{'、'.join([*others, *files, *own])}。{_ENDING_IN_CHINESE}"
         listed = ", ".join([_JARGON, *others, *files[len(_SENTENCES) :], *own])
         return " ".join([f"{listed}.", *map(str.format, _SENTENCES, files), _ENDING]).strip()
+
+    def plausibility(self, text: str) -> float:
+        """What to add to the log odds that Whisper gives this text."""
+        if not self._phrasing or is_chinese(text):
+            return 0
+        text = self.resolve(text)[0]
+        # Only words that stand alone: a new name must not be drawn toward one that exists.
+        topical = self._lexicon.words & {word.rstrip(".,?!") for word in text.lower().split()}
+        return _PHRASING_WEIGHT * self._phrasing.fluency(text, topical)
+
+    def is_familiar(self, text: str) -> bool:
+        return self._phrasing is not None and self._phrasing.has_seen(text)
 
     def resolve(self, text: str) -> tuple[str, dict[str, str]]:
         corrections = self._corrections.names

@@ -20,25 +20,33 @@ from .sound import RATE, Samples
 _SHORT_WINDOW_S = 10
 FULL_WINDOW_S = 30
 _PROMPT_TOKENS = 200
-_LOOP = re.compile(r"(.{8,}?)\W*\1\W*\1|(\D{1,7}?)\2{5}|^\W*(.{6,}?)\W+\3\W*$", re.IGNORECASE)
+# A phrase three times, a syllable six times, or the whole sentence begun again.
+_REPEATS = re.compile(r"(?i:(.{8,}?)\W*\1\W*\1|(\D{1,7}?)\2{5})|^\W*(.{6,}?)[.?!。？！]? ?\3\W*$")
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Decoded:
+class Reading:
     text: str
     language: str
-    # The mean log probability of a token.
-    confidence: float
+    # The log probability of the whole text.
+    log_odds: float
+    tokens: int
     no_speech: float
     looped: bool
+
+    @property
+    def confidence(self) -> float:
+        """The mean log probability of a token, counting the one that ends the text."""
+        return self.log_odds / (self.tokens + 1)
 
 
 @dataclass(frozen=True)
 class Encoded:
     states: Any
     seconds: float
+    full_window: bool
 
 
 class Whisper:
@@ -71,8 +79,6 @@ class Whisper:
         )
         self._model = self._stock.model
         self._threads: Any = ThreadpoolController()
-        # Tiny and base, for which a second beam is cheap and makes a difference.
-        self.is_little = (folder / "model.bin").stat().st_size < 200e6
         self.languages: list[str] = self._stock.supported_languages
         self._tokenizer: Any = Tokenizer(self._stock.hf_tokenizer, self._model.is_multilingual, "transcribe", "en")
         # Whisper's own list of banned symbols includes those that names are made of.
@@ -96,12 +102,13 @@ class Whisper:
             features = self._stock.feature_extractor(samples, padding=800)[:, :columns]
         # Every column of the padding is the same, so only the first few were computed.
         features = np.pad(features, ((0, 0), (0, columns - features.shape[1])), mode="edge")
-        return Encoded(self._stock.encode(features), seconds)
+        return Encoded(self._stock.encode(features), seconds, window_s == FULL_WINDOW_S)
 
     def language_odds(self, sound: Encoded) -> dict[str, float]:
         return {token[2:-2]: odds for token, odds in self._model.detect_language(sound.states)[0]}
 
-    def decode(self, sound: Encoded, language: str, prompt: str = "", beams: int = 1) -> Decoded:
+    def decode(self, sound: Encoded, language: str, prompt: str = "", beams: int = 1) -> list[Reading]:
+        """One reading for each beam, the likeliest first."""
         tokenizer = self._tokenizer
         start = [tokenizer.sot_prev, *tokenizer.encode(f" {prompt}")[-_PROMPT_TOKENS:]] if prompt else []
         start.append(tokenizer.sot)
@@ -113,14 +120,23 @@ class Whisper:
             sound.states,
             [start],
             beam_size=beams,
+            num_hypotheses=beams,
+            # Whisper's usual scores are means, which favour a reading that goes on repeating itself.
+            length_penalty=0,
             # CTranslate2 writes at most half of this many tokens.
             max_length=min(max(2 * cap, len(start) + cap), 448),
             return_scores=True,
             return_no_speech_prob=True,
             suppress_tokens=self._banned,
         )[0]
-        tokens = result.sequences_ids[0]
-        text = tokenizer.decode(tokens).replace("\ufffd", "").strip()
-        confidence = result.scores[0] * len(tokens) / (len(tokens) + 1)
-        looped = len(tokens) >= cap or bool(_LOOP.search(text))
-        return Decoded(text, language, confidence, result.no_speech_prob, looped)
+        readings: list[Reading] = []
+        for tokens, log_odds in zip(result.sequences_ids, result.scores, strict=True):
+            text = tokenizer.decode(tokens).replace("\ufffd", "").strip()
+            looped = has_looped(text, len(tokens) / cap, sound.full_window)
+            readings.append(Reading(text, language, log_odds, len(tokens), result.no_speech_prob, looped))
+        return readings
+
+
+def has_looped(text: str, length: float, full_window: bool) -> bool:
+    """`length` is a share of the most that fits in the time. People repeat themselves too, so that is no proof."""
+    return length >= 1 or (bool(_REPEATS.search(text)) and (length > 0.5 or not full_window))

@@ -11,12 +11,16 @@ from support.speech import MAN, WOMAN, silence, synthesize, write_wav
 from support.terminal import SAYSO
 from support.waiting import eventually
 
+from sayso.agents.readiness import example_sentences
 from sayso.core.commands import Listen
 from sayso.core.events import Heard, Woke
 from sayso.core.names import Names
 from sayso.core.settings import Settings
 from sayso.voice.check import check, prepare
+from sayso.voice.likeness import letters
 from sayso.voice.transcriber import Transcriber
+from sayso.voice.whisper import Whisper
+from sayso.voice.whisper_files import install
 
 NAMES = Names(
     files=("README.md", "user_service.py", "sensor_reader.py", "delete.txt", "notes/meeting.md"),
@@ -29,7 +33,7 @@ SENTENCE = "Please list the files in this folder."
 @pytest.fixture(scope="module")
 def transcriber():
     made = Transcriber(Settings(), lambda _: None)
-    made.vocabulary.know(NAMES)()
+    made.vocabulary.know(NAMES, example_sentences)()
     return made
 
 
@@ -48,6 +52,17 @@ def pcm(samples):
 )
 def test_names_are_heard(transcriber, said, voice, name):
     assert name in transcriber.transcribe(synthesize(said, voice)).text
+
+
+@pytest.mark.parametrize("said", ["Undo that.", "Thank you, thank you."])
+def test_short_and_repeated_words_are_not_held_back(transcriber, said):
+    heard = transcriber.transcribe(synthesize(said, MAN))
+    assert (letters(heard.text), heard.sure) == (letters(said), True)
+
+
+def test_a_weekday_is_a_common_word_and_a_rare_name_is_not():
+    whisper = Whisper(install("base", lambda _: None))
+    assert [whisper.is_common(word) for word in ("Thursday", "Shivaun")] == [True, False]
 
 
 @pytest.mark.parametrize(("gain", "noise"), [(0.02, 0), (12, 0), (1, 1200)], ids=["quiet", "clipped", "noisy"])

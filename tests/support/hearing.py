@@ -12,7 +12,7 @@ from sayso.core.settings import Settings
 from sayso.voice import activity, transcriber
 from sayso.voice.ears import Ears
 from sayso.voice.sound import FRAME, frames
-from sayso.voice.whisper import Decoded
+from sayso.voice.whisper import Reading
 
 WORDS = ["computer", "list", "the", "files", "please", "delete", "nothing", "hello", "dot", "pie", "again"]
 _STEP = 1000
@@ -33,12 +33,15 @@ class ToneWhisper:
     def __init__(self):
         self.decoded = []
 
+    def is_common(self, word):
+        return word in WORDS
+
     def encode(self, samples):
         return np.rint(np.abs(samples[::FRAME]) * 32768 / _STEP).astype(int)
 
     def decode(self, sound, language, prompt, beams):
         self.decoded.append(" ".join(WORDS[height - 1] for height, _ in itertools.groupby(sound) if height))
-        return Decoded(self.decoded[-1], language, confidence=-0.1, no_speech=0, looped=False)
+        return [Reading(self.decoded[-1], language, log_odds=-1, tokens=9, no_speech=0, looped=False)]
 
 
 class Device:

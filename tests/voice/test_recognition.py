@@ -9,19 +9,21 @@ import numpy as np
 import pytest
 
 from sayso.core.errors import SaysoError
+from sayso.core.names import Names
+from sayso.core.settings import Settings
 from sayso.voice import whisper_files
 from sayso.voice.activity import Detector, Frame
 from sayso.voice.captions import Captions
 from sayso.voice.files import read_audio
 from sayso.voice.recognition import Expectation, Words, join, recognize
 from sayso.voice.take import Clip
+from sayso.voice.vocabulary import Vocabulary
 from sayso.voice.wake import after_phrase
-from sayso.voice.whisper import Decoded, Whisper
+from sayso.voice.whisper import Reading, Whisper, has_looped
 
 
 class Scripted:
     languages = ("en", "zh")
-    is_little = False
 
     def __init__(self, chinese=0.0, en=("Hello.", -0.2), zh=("你好", -0.2), loops=False):
         self.chinese, self.answers, self.loops = chinese, {"en": en, "zh": zh}, loops
@@ -35,7 +37,7 @@ class Scripted:
     def decode(self, sound, language, prompt, beams):
         text, confidence = self.answers[language]
         looped = self.loops and sound < 30
-        return Decoded(text * 9 if looped else text, language, confidence, 0.1, looped)
+        return [Reading(text * 9 if looped else text, language, 4 * confidence, 3, 0.1, looped)]
 
 
 def heard(whisper, voice=0.99, **expected):
@@ -68,6 +70,57 @@ def test_chinese_has_one_script_its_own_punctuation_and_its_english_words():
 
 def test_a_loop_is_decoded_again_in_the_full_window():
     assert heard(Scripted(loops=True)) == Words("Hello.")
+
+
+@pytest.mark.parametrize(
+    ("text", "in_short_window", "in_full_window"),
+    [
+        ("Thank you, thank you.", False, False),
+        ("谢谢你们的帮助，谢谢你们的帮助。", False, False),
+        ("Thank you. Thank you.", True, False),
+        ("No, no, no, no, no, no, no.", True, False),
+        ("Run the tests. Run the tests. Run the tests. Run", True, False),
+    ],
+)
+def test_a_repetition_is_believed_if_the_full_window_has_it_too(text, in_short_window, in_full_window):
+    assert (has_looped(text, 0.3, False), has_looped(text, 0.3, True)) == (in_short_window, in_full_window)
+
+
+def test_more_words_than_there_was_time_for_are_a_loop():
+    assert has_looped("Run the tests. " * 4, 0.8, full_window=True)
+    assert has_looped("One two three", 1, full_window=True)
+
+
+def guided(*readings):
+    """What is made of these readings, each with its log odds, in a small workspace."""
+    vocabulary = Vocabulary(Settings())
+    examples = ["Undo that.", "撤销。", "Add milk to the list.", "Take eggs off the list.", "Take it off the list."]
+    vocabulary.know(Names(files=("canal-trip.md", "orders.py")), lambda: examples)()
+    whisper = Scripted(chinese=not readings[0][0].isascii())
+    whisper.decode = lambda _, language, *__: [Reading(text, language, odds, 3, 0, False) for text, odds in readings]
+    return heard(whisper, plausibility=vocabulary.plausibility, is_familiar=vocabulary.is_familiar)
+
+
+def test_the_usual_phrasing_and_the_workspaces_words_settle_a_close_call():
+    assert guided(("Take jam of the list.", -1), ("Take jam off the list.", -1.5)).text == "Take jam off the list."
+    assert guided(("Read the kennel notes.", -1), ("Read the canal notes.", -1.5)).text == "Read the canal notes."
+
+
+def test_they_never_outweigh_the_sound_nor_bend_a_new_name():
+    assert guided(("Add silk to the list.", -0.2), ("Add milk to the list.", -4)).text == "Add silk to the list."
+    assert guided(("Create order.py", -1), ("Create orders.py", -1.1)).text == "Create order.py"
+
+
+def test_doubt_about_capitals_and_punctuation_is_no_doubt_about_the_words():
+    assert guided(("Try again.", -2.6), ("try again", -2.7), ("Try again!", -3)) == Words("Try again.")
+    assert not guided(("Try again.", -2.6), ("Dry again.", -2.7), ("Tie again.", -3)).sure
+
+
+def test_a_short_request_that_people_often_make_is_not_held():
+    assert guided(("Undo that.", -3)).sure
+    assert guided(("撤销", -3)).sure
+    assert not guided(("Undo bat.", -3)).sure
+    assert not guided(("Undo that.", -6)).sure
 
 
 def test_a_doubtful_voice_needs_a_sure_decode():

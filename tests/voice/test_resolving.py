@@ -71,6 +71,9 @@ NEW = """
     Write a script, callitclock.py, for me. | Write a script, call it clock.py, for me.
     Make a file namedlease.txt | Make a file named lease.txt
     Add a function to underscore celsius. | Add a function to_celsius.
+    I need mile's underscore to underscore meter's here. | I need miles_to_meters here.
+    Add a check underscore in underscore time function | Add a check_in_time function
+    Make a file called guest's dot text | Make a file called guests.txt
     Make a file called To Do.txt | Make a file called todo.txt
     Make a file called shopping list dot text | Make a file called shopping_list.txt
     Rename orders dot pie to old underscore orders dot pie. | Rename orders.py to old_orders.py.
