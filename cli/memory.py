@@ -9,9 +9,11 @@ import typer
 
 from ..core.errors import SaysoError
 from ..core.text import visible
+from . import options
 
 if TYPE_CHECKING:
     from ..core.events import MemoryEntry
+    from ..core.settings import Settings
     from ..memory.memory import Memory
 
 T = TypeVar("T")
@@ -46,7 +48,9 @@ def search(query: str, kind: Kind = None, limit: Limit = 10, as_json: AsJson = F
     with_memory(work)
 
 
-def add(text: str, kind: Literal["fact", "preference", "todo"] = "fact", as_json: AsJson = False) -> None:
+def add(
+    context: typer.Context, text: str, kind: Literal["fact", "preference", "todo"] = "fact", as_json: AsJson = False
+) -> None:
     """Remember something."""
     from .console import tell
 
@@ -57,7 +61,7 @@ def add(text: str, kind: Literal["fact", "preference", "todo"] = "fact", as_json
         if corrected:
             tell(f"This replaces: {corrected.text}")
 
-    with_memory(work)
+    with_memory(work, options.settings_for(context, private=False))
 
 
 def forget(what: Annotated[str, typer.Argument(help="A memory's number, or words from it.")]) -> None:
@@ -78,7 +82,10 @@ def forget(what: Annotated[str, typer.Argument(help="A memory's number, or words
     with_memory(work)
 
 
-def import_(file: Annotated[typer.FileBinaryRead, typer.Argument(help="JSON lines, or - for standard input.")]) -> None:
+def import_(
+    context: typer.Context,
+    file: Annotated[typer.FileBinaryRead, typer.Argument(help="JSON lines, or - for standard input.")],
+) -> None:
     """Add memories from JSON lines, such as an export.
 
     Each line is {"text", "created"?, "kind"?, "workspace"?}.
@@ -93,7 +100,7 @@ def import_(file: Annotated[typer.FileBinaryRead, typer.Argument(help="JSON line
         await _index(memory)
         tell(f"Imported {added:,}." + (f" {len(records) - added:,} were here already." if added < len(records) else ""))
 
-    with_memory(work)
+    with_memory(work, options.settings_for(context, private=False))
 
 
 def export(
@@ -113,7 +120,7 @@ def export(
         write_new(file, lines)
 
 
-def with_memory(work: Callable[["Memory"], Awaitable[T]]) -> T:
+def with_memory(work: Callable[["Memory"], Awaitable[T]], settings: "Settings | None" = None) -> T:
     import asyncio
 
     from ..core.config import load_settings
@@ -121,7 +128,7 @@ def with_memory(work: Callable[["Memory"], Awaitable[T]]) -> T:
     from .console import report
 
     async def run() -> T:
-        memory = Memory(load_settings(), Path.cwd(), report)
+        memory = Memory(settings or load_settings(), options.workspace(), report)
         try:
             return await work(memory)
         finally:

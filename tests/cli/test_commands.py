@@ -47,6 +47,12 @@ def test_exit_status_and_reason(workspace, ollama, arguments, status, message):
     assert not any(workspace.iterdir())
 
 
+@pytest.mark.parametrize("arguments", [("add", "I like tea"), ("import", "-")])
+def test_private_counts_before_the_memory_command(workspace, ollama, sayso_home, arguments):
+    done = run("--private", "memory", *arguments, cwd=workspace, env=ollama.env)
+    assert done.returncode == 1 and "private mode" in done.stderr and not any(sayso_home.iterdir())
+
+
 def test_a_refusal_is_status_3_and_names_the_flag(workspace):
     done = run("run", "!ls", cwd=workspace)
     assert done.returncode == 3 and "--role coder" in done.stderr
