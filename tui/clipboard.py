@@ -9,6 +9,8 @@ from textual.app import App
 
 
 def copy(app: App[None], text: str) -> None:
+    # A file's name may hold bytes that are no text, and failing to encode them would end the app.
+    text = text.encode(errors="replace").decode()
     app.copy_to_clipboard(text)
     if "TMUX" in os.environ:
         app.run_worker(partial(_through_tmux, text), thread=True)

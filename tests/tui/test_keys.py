@@ -85,11 +85,11 @@ async def test_the_single_keys(monkeypatch):
     async with running() as screen:
         await screen.press("ctrl+s", "ctrl+y", "escape")
         assert screen.sent == [Submit(text="/speak"), Submit(text="/send"), Interrupt()]
-        await screen.feed(events.Clipboard(text="你好"), events.ToolOutput(id="1", text="printed\x1b\n"))
-        assert screen.app.clipboard == "你好"
+        await screen.feed(events.Clipboard(text="你好\udce9"), events.ToolOutput(id="1", text="printed\x1b\n"))
+        assert screen.app.clipboard == "你好?"
         await screen.until(lambda: given_to_tmux)
         await screen.press("f5")
-        await screen.until(lambda: given_to_tmux == ["你好", "printed␛\n"])
+        await screen.until(lambda: given_to_tmux == ["你好?", "printed␛\n"])
         await screen.press("f1")
         screen.hit("ctrl+q")
         await screen.until(lambda: screen.app.return_code == 0)
