@@ -29,6 +29,8 @@ PROMPT = (
 # The tokens that the prompt above takes, with room to spare.
 PROMPT_TOKENS = 300
 LONGEST_CHANGE = 4
+# How long the end of a dictation waits for a model that has fallen behind.
+CATCH_UP_S = 1.0
 
 # A very short sentence stays with the next. The space after each is kept, to join them again.
 _SENTENCE = re.compile(r"(.{12,}?(?:[.!?](?=\s)|[。！？]+)|.+)(\s*)", re.DOTALL)
@@ -58,10 +60,17 @@ class RunningTidy:
             outdated.cancel()
 
     async def finish(self, text: str) -> str:
+        """The first sentence is always waited for, or a short dictation might never be cleaned. Late ones go plain."""
         self.follow(text)
-        work, self._sentences = self._sentences, {}
-        cleaned = await asyncio.gather(*work.values())
-        return "".join(sentence + gap for sentence, (_, gap) in zip(cleaned, _SENTENCE.findall(text), strict=True))
+        work = list(self._sentences.values())
+        try:
+            if work:
+                await work[0]
+                await asyncio.wait(work, timeout=CATCH_UP_S)
+            pieces = zip(work, _SENTENCE.findall(text), strict=True)
+            return "".join((task.result() if task.done() else plain) + gap for task, (plain, gap) in pieces)
+        finally:
+            self.drop()
 
     def drop(self) -> None:
         self.follow("")

@@ -3,6 +3,7 @@ import asyncio
 import pytest
 from support.waiting import eventually
 
+from sayso.agents import tidy as tidy_module
 from sayso.agents.models.base import Chunk, ModelInfo
 from sayso.agents.tidy import RunningTidy, says_the_same, tidy
 from sayso.core.errors import SaysoError
@@ -65,7 +66,8 @@ async def test_the_plain_transcript_is_used_unless_all_goes_well(reply, context,
     assert await tidy("uh is it late", Model(reply), ModelInfo("model", context, capable=False)) == result
 
 
-async def test_sentences_are_cleaned_while_they_are_spoken_and_only_once():
+async def test_sentences_are_cleaned_while_they_are_spoken_and_only_once(monkeypatch):
+    monkeypatch.setattr(tidy_module, "CATCH_UP_S", 60)
     asked = []
 
     async def clean(sentence):
@@ -81,3 +83,12 @@ async def test_sentences_are_cleaned_while_they_are_spoken_and_only_once():
     whole = await tidying.finish("Um. It is 1.5 miles. Then we went home. 我们明天下午三点再开一次会吧。好")
     assert whole == "UM. IT IS 1.5 MILES. THEN WE WENT HOME. 我们明天下午三点再开一次会吧。好"
     assert asked == ["Um. It is 1.5 miles.", "Then we", "Then we went home.", "我们明天下午三点再开一次会吧。", "好"]
+
+
+async def test_a_model_that_falls_behind_does_not_hold_up_the_words(monkeypatch):
+    async def clean(sentence):
+        await asyncio.sleep(0.01 if "first" in sentence else 600)
+        return sentence.upper()
+
+    monkeypatch.setattr(tidy_module, "CATCH_UP_S", 0)
+    assert await RunningTidy(clean).finish("This comes first. This comes late.") == "THIS COMES FIRST. This comes late."
