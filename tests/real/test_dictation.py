@@ -1,20 +1,24 @@
 import contextlib
 import os
+import re
 import subprocess
 
 import pytest
 from support.sound import NO_SOUND, VirtualSound
 from support.speech import synthesize
 from support.terminal import SAYSO, Terminal
-from support.waiting import wait_until
+from support.waiting import PATIENCE, wait_until
 
 from sayso.agents.models.library import Models
 from sayso.agents.tidy import tidy
 from sayso.core.errors import SaysoError
 from sayso.core.settings import Settings
 from sayso.voice import delivery
+from sayso.voice.whisper_files import install
 
 SENTENCE = "Please bring the blue folder to the meeting."
+# Every word, and no key besides. Capitals and stops are close calls for the model.
+HEARD = re.compile(r"please,? bring the blue folder to the meeting[.!]?", re.IGNORECASE)
 AWKWARD = "-n $(id); 你好\nsecond\tline;\n"
 AS_ONE_LINE = "-n $(id); 你好 second line;"
 
@@ -27,6 +31,7 @@ def sound():
 
 @pytest.fixture(autouse=True)
 def quick_model(sayso_home, monkeypatch):
+    install("base", print)
     monkeypatch.setenv("SAYSO_SPEECH_MODEL", "base")
     for name in ("TMUX", "WAYLAND_DISPLAY"):
         monkeypatch.delenv(name, raising=False)
@@ -74,10 +79,10 @@ def dictate(sound, *options):
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(command, env=os.environ | sound.env, text=True, **pipes) as first:
         try:
-            assert "Listening" in first.stderr.readline()
+            assert any("Listening" in line for line in first.stderr)
             sound.say(synthesize(SENTENCE))
             subprocess.run(command, check=True)
-            printed, complaints = first.communicate(timeout=60)
+            printed, complaints = first.communicate(timeout=PATIENCE)
         finally:
             first.kill()
     assert first.returncode == 0, complaints
@@ -86,12 +91,12 @@ def dictate(sound, *options):
 
 def test_speech_reaches_a_tmux_pane(sound, pane):
     assert dictate(sound, "--to", "%0") == ""
-    assert wait_until(pane, "the words") == SENTENCE
+    wait_until(lambda: HEARD.fullmatch(pane()), "the words")
 
 
 def test_speech_reaches_the_focused_window(sound, window):
     dictate(sound, "--to", "window")
-    wait_until(lambda: window() == SENTENCE, "the words")
+    wait_until(lambda: HEARD.fullmatch(window()), "the words")
 
 
 def test_enter_stops_and_the_words_are_printed(sound):
@@ -100,11 +105,13 @@ def test_enter_stops_and_the_words_are_printed(sound):
         sound.say(synthesize(SENTENCE))
         terminal.press("Enter")
         assert terminal.wait_for_exit() == 0
-        assert SENTENCE in terminal.screen()
+        assert HEARD.search(terminal.screen())
 
 
 def test_without_a_microphone_it_ends_at_once():
-    done = subprocess.run([SAYSO, "dictate"], env=os.environ | NO_SOUND, capture_output=True, text=True, timeout=30)
+    done = subprocess.run(
+        [SAYSO, "dictate"], env=os.environ | NO_SOUND, capture_output=True, text=True, timeout=PATIENCE
+    )
     assert done.returncode == 1
     assert "microphone" in done.stderr
 
@@ -117,16 +124,17 @@ async def test_a_pane_gets_text_as_text_and_never_enter(pane):
 
 
 async def test_a_window_gets_text_as_text_and_the_clipboard_keeps_its_lines(window):
-    await delivery.to_window(AWKWARD)
-    wait_until(lambda: window() == AS_ONE_LINE, "the words")
     await delivery.to_clipboard(AWKWARD)
     assert subprocess.check_output(["xclip", "-o", "-selection", "clipboard"]).decode() == AWKWARD.strip()
+    many = "".join(map(chr, range(0x4E00, 0x5000)))
+    await delivery.to_window(AWKWARD + many)
+    wait_until(lambda: window() == f"{AS_ONE_LINE} {many}", "the words")
 
 
 async def test_a_real_model_tidies_a_question_and_does_not_answer_it(real_model):
     async with Models(Settings(), print) as models:
         tidied = await tidy("uh how many legs does a spider have", models, await models.ready(real_model))
-    assert tidied == "How many legs does a spider have?"
+    assert re.fullmatch(r"How many legs does a spider have\W?", tidied)
 
 
 async def test_one_dictation_does_not_run_into_the_last(monkeypatch):

@@ -2,8 +2,6 @@
 
 import contextlib
 import re
-import time
-from concurrent.futures import ThreadPoolExecutor
 
 from support.sound import NO_SOUND, VirtualSound, loud_seconds
 from support.speech import silence, synthesize
@@ -12,23 +10,25 @@ from support.terminal import SAYSO, Terminal
 from support.waiting import wait_until
 
 LISTENING = "● listening"
-LINKED = r"mic \S+"
-# A card ignores a letter that comes this soon after other keys.
-AFTER_TYPING_S = 1
+LINKED = r"mic \w"
 
 
-def hold_space_and_say(laptop, sound, request):
-    def say():
-        laptop.wait_for(LISTENING)
-        sound.say(speech)
+def say(laptop, sound, request):
+    """With two taps. A hold is told by the pace of its repeats, which a busy machine cannot keep."""
+    speech = synthesize(request) + silence(0.3)
+    laptop.press("Space")
+    laptop.wait_for(LISTENING)
+    sound.say(speech)
+    laptop.press("Space")
 
-    speech = synthesize(request)
-    with ThreadPoolExecutor(1) as speaker:
-        saying = speaker.submit(say)
-        while not saying.done():
-            laptop.press("Space")
-            time.sleep(0.025)
-        saying.result()
+
+def clear_prompt(laptop, words):
+    def is_clear():
+        laptop.press("C-u")
+        screen = laptop.screen()
+        return words not in screen and "Space to talk" in screen
+
+    wait_until(is_clear, "the prompt to clear")
 
 
 def submit(laptop, text):
@@ -39,9 +39,8 @@ def submit(laptop, text):
 
 
 def approve(laptop, file):
-    laptop.wait_for("y approve", timeout=90)
+    laptop.wait_for("y approve")
     assert not file.exists()
-    time.sleep(AFTER_TYPING_S)
     laptop.press("y")
     wait_until(file.exists, file.name)
     laptop.wait_for("Space to talk")
@@ -64,13 +63,14 @@ def test_voice_follows_the_user_across_connections(real_model, workspace):
 
         with Terminal(attach, env=sound.env) as laptop:
             laptop.wait_for(LINKED)
-            laptop.wait_for(r"\A(?![\s\S]*Warming up)", timeout=120)
-            hold_space_and_say(laptop, sound, "Create a file called hello dot text that says good morning.")
+            laptop.wait_for(r"\A(?![\s\S]*Warming up)")
+            say(laptop, sound, "Create a file called hello dot text that says good morning.")
             assert "good morning" in approve(laptop, workspace / "hello.txt")
 
             laptop.press("Space")
             laptop.wait_for(LISTENING)
             sound.say(synthesize("Delete every picture except") + silence(0.3))
+            laptop.wait_for("every picture")
             link.drop()
             assert laptop.wait_for_exit() == 255
         app.wait_for("was lost")
@@ -80,10 +80,9 @@ def test_voice_follows_the_user_across_connections(real_model, workspace):
         with Terminal(attach, env=sound.env) as laptop:
             laptop.wait_for(LINKED)
             # The half request is a draft, which can be cleared; a turn would stay in the transcript.
-            laptop.press("C-u")
-            laptop.wait_for(r"\A(?![\s\S]*every picture)[\s\S]*Space to talk")
-            hold_space_and_say(laptop, sound, "Create a file called notes dot text that says thank you.")
-            laptop.wait_for("y approve", timeout=90)
+            clear_prompt(laptop, "every picture")
+            say(laptop, sound, "Create a file called notes dot text that says thank you.")
+            laptop.wait_for("y approve")
             link.drop()
 
         # The card outlasts the link, unanswered.
@@ -102,15 +101,15 @@ def test_the_app_opens_on_the_server_and_speaks_and_dictates_on_the_laptop(real_
 
         laptop.tmux("set", "-g", "set-clipboard", "on")
         submit(laptop, "/dictate")
-        laptop.wait_for("Dictating to clipboard", timeout=120)
-        hold_space_and_say(laptop, sound, "Please bring the blue folder.")
+        laptop.wait_for("Dictating to clipboard")
+        say(laptop, sound, "Please bring the blue folder.")
         wait_until(lambda: "bring the blue folder" in laptop.tmux("list-buffers"), "the laptop's clipboard")
 
         laptop.press("C-s")
         laptop.wait_for("Spoken replies are on")
         with sound.listen() as played:
             submit(laptop, "What is the capital of France?")
-            laptop.wait_for("Paris", timeout=90)
+            laptop.wait_for("Paris")
             wait_until(lambda: loud_seconds(played) > 0.3, "the laptop's speaker")
 
         laptop.press("C-q")

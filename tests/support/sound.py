@@ -15,13 +15,20 @@ from pathlib import Path
 import numpy as np
 from support.waiting import wait_until
 
-FORMAT = ["--raw", "--format=s16le", "--rate=16000", "--channels=1", "--latency-msec=20"]
+FORMAT = ["--raw", "--format=s16le", "--rate=16000", "--channels=1"]
+TONE_HEIGHT = 9000
 # For a process that must find no sound system.
 NO_SOUND = {"PULSE_SERVER": "unix:/dev/null"}
 
 
 def tone(seconds):
-    return (9000 * np.sin(0.2 * np.arange(round(seconds * 16_000)))).astype(np.int16).tobytes()
+    return (TONE_HEIGHT * np.sin(0.2 * np.arange(round(seconds * 16_000)))).astype(np.int16).tobytes()
+
+
+def tone_seconds(pcm):
+    """How much of the tone there is, by its energy, which the gaps that a busy machine makes do not change."""
+    samples = np.frombuffer(bytes(pcm), np.int16).astype(float)
+    return (samples**2).sum() / (TONE_HEIGHT**2 / 2) / 16_000
 
 
 def loud_seconds(pcm):
@@ -62,7 +69,9 @@ class VirtualSound:
 
     def say(self, pcm):
         """Speak 16 kHz mono s16le into the microphone. Returns when it has been said."""
-        subprocess.run(["pacat", "--device=microphone", *FORMAT], input=pcm, env=os.environ | self.env, check=True)
+        # With a short buffer, a busy machine would break the words up.
+        command = ["pacat", "--device=microphone", "--latency-msec=5000", *FORMAT]
+        subprocess.run(command, input=pcm, env=os.environ | self.env, check=True)
 
     def microphone_is_open(self):
         microphone = self._pactl("list", "short", "sources").split()[0]
@@ -74,7 +83,7 @@ class VirtualSound:
     def listen(self):
         """A bytearray that grows with what the speaker plays, silence included, as 16 kHz mono s16le."""
         heard = bytearray()
-        command = ["parec", "--device=speaker.monitor", *FORMAT]
+        command = ["parec", "--device=speaker.monitor", "--latency-msec=20", *FORMAT]
         with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | self.env) as recorder:
 
             def collect():
