@@ -18,6 +18,7 @@ from .transcriber import Transcriber, Utterance
 
 T = TypeVar("T")
 
+_FIRST_CAPTION = frames(0.4)
 _CAPTION_EVERY = frames(0.5)
 _BURST_S = 0.05
 
@@ -52,7 +53,8 @@ class Recording:
         self._guessed = 0
         self._guess: Utterance | None = None
         self._captions = Captions()
-        self._captioned = 0
+        # How long the take must be for the next live words.
+        self._caption_due = 0
         # The last live words of each clip, by where it starts.
         self._live: dict[int, Words] = {}
         self._shown = ""
@@ -61,7 +63,7 @@ class Recording:
     def add(self, frame: Frame) -> None:
         self._take.add(frame)
         if frame.speech:
-            self._captioned = self._captioned or self._take.length
+            self._caption_due = self._caption_due or self._take.length + _FIRST_CAPTION
             self._withdraw_guess()
         self._changed.set()
 
@@ -92,7 +94,7 @@ class Recording:
                 return dataclasses.replace(utterance, cut_off=self._cut_off)
             elif take.paused and take.spoken > self._guessed:
                 await self._make_guess()
-            elif self._speaking() and take.length >= self._captioned + _CAPTION_EVERY and not self._in_a_burst():
+            elif self._speaking() and take.length >= self._caption_due and not self._in_a_burst():
                 await self._make_caption()
             else:
                 await self._changed.wait()
@@ -109,15 +111,17 @@ class Recording:
             if utterance.text and not self._ended:
                 self._hearing.on_guess(utterance.text)
                 self._show(self._captions.settle(utterance.text))
+        elif utterance and utterance.text:
+            # Speech went on meanwhile. These words are no guess, but they are the newest there are.
+            self._show(self._captions.hear(utterance.text))
 
     async def _make_caption(self) -> None:
         if not (clip := self._take.tail()):
             return
-        # It gives way at the first hint of a pause, and so is over before the decode that a pause starts.
-        words = await self._hearing.run(
-            lambda: self._hearing.transcriber.words(clip, self._parts, self._speaking, rough=True)
-        )
-        self._captioned = self._take.length - (0 if words else _CAPTION_EVERY // 2)
+        # Once some words show, it gives way at the first hint of a pause, to be over before the decode that one starts.
+        wanted = self._speaking if self._shown else self._going
+        words = await self._hearing.run(lambda: self._hearing.transcriber.words(clip, self._parts, wanted, rough=True))
+        self._caption_due = self._take.length + (_CAPTION_EVERY if words else _CAPTION_EVERY // 2)
         if words and words.text:
             self._live[clip.span[0]] = words
             self._show(self._captions.hear(self._trim(join([*self._parts, words]).text)))
@@ -142,8 +146,11 @@ class Recording:
             self._decoded = {clip.span: words}
         return self._decoded[clip.span]
 
+    def _going(self) -> bool:
+        return not (self._ended or self._dropped)
+
     def _speaking(self) -> bool:
-        return self._take.spoken > 0 and self._take.silence == 0 and not (self._ended or self._dropped)
+        return self._take.spoken > 0 and self._take.silence == 0 and self._going()
 
     def _in_a_burst(self) -> bool:
         """Whether sound is coming faster than anyone speaks, so that more is probably on its way."""

@@ -1,13 +1,14 @@
 import asyncio
+import threading
 
 import pytest
 from support.hearing import Device, Listener, hear_tones, quiet, speech
-from support.waiting import eventually
+from support.waiting import PATIENCE, eventually
 
 from sayso.core.commands import Audio, Listen, Meter, StartRecording
 from sayso.core.errors import SaysoError
 from sayso.core.events import Heard, Level, Microphone, Notice, Speaking, TurnEnded, Woke
-from sayso.voice import ears, transcriber
+from sayso.voice import ears, recording, transcriber
 
 
 @pytest.fixture(autouse=True)
@@ -59,6 +60,26 @@ async def test_live_words_come_from_the_quick_model(listen, whisper):
     await eventually(lambda: listener.of(Heard))
     assert listener.of(Heard)[0].text.startswith("list")
     assert not whisper.decoded
+
+
+async def test_words_decoded_at_a_pause_are_shown_even_if_speech_has_gone_on(listen, whisper, monkeypatch):
+    began, resumed, decode = threading.Event(), threading.Event(), whisper.decode
+
+    def slowly(*arguments):
+        began.set()
+        resumed.wait(PATIENCE)
+        return decode(*arguments)
+
+    monkeypatch.setattr(whisper, "decode", slowly)
+    monkeypatch.setattr(recording, "_FIRST_CAPTION", 10_000)
+    listener = listen()
+    await listener.feed(speech("list the files") + quiet(0.4))
+    await eventually(began.is_set)
+    await listener.feed(speech("again"))
+    await eventually(lambda: listener.ears._talk[1]._speaking())
+    resumed.set()
+    await eventually(lambda: listener.of(Heard))
+    assert (listener.of(Heard)[0].text, listener.guesses) == ("list the", [])
 
 
 async def test_each_release_gets_its_own_words_even_with_none(listen):
