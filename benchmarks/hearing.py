@@ -41,7 +41,6 @@ from .bridge import in_real_time
 from .measuring import heading, row, timed
 from .saying import recording
 from .tasks import REQUESTS
-from .usual import stock_text, stock_whisper
 
 SIMPLIFY = opencc.OpenCC("t2s")
 CHINESE_NUMBERS = RbnfEngine.for_language("zh")
@@ -64,11 +63,16 @@ def error_rate(clips, texts, language):
     return sum(Levenshtein.distance(*pair) for pair in pairs) / sum(len(truth) for truth, _ in pairs)
 
 
-loaded_stock = functools.cache(stock_whisper)
+@functools.cache
+def stock_call():
+    # Not imported at the top, where it would load CTranslate2 before Sayso can set it up.
+    from .usual import stock_text, stock_whisper
+
+    return functools.partial(stock_text, stock_whisper())
 
 
 def stock(clip):
-    return timed(stock_text, loaded_stock(), str(clip["path"]), clip["set"])
+    return timed(stock_call(), str(clip["path"]), clip["set"])
 
 
 def transcriber_of(model):
