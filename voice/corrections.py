@@ -16,6 +16,7 @@ from .lexicon import Lexicon, split_extension
 from .likeness import letters, likeness
 
 _KEPT = 500
+# The least likeness between a name and its mishearing.
 _MISHEARD = 60
 _WORD = re.compile(rf"[{HAN}]|[A-Za-z0-9]+(?:[_/.'-]+[A-Za-z0-9]+)*")
 _WRITTEN_AS_CODE = re.compile(r"\w[_/.]\w|[a-z][A-Z]")

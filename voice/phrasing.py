@@ -11,6 +11,7 @@ from .likeness import digits
 _CONTEXT = 2
 # Taken from each count and given to the words that were never seen there.
 _DISCOUNT = 0.8
+# A word that was never seen is one of this many.
 _POSSIBLE_WORDS = 20_000
 # Minus the log odds of a typical word.
 _TYPICAL_SURPRISE = 4

@@ -17,7 +17,6 @@ from .whisper import FULL_WINDOW_S, Reading, Whisper
 _MAYBE_CHINESE = 0.3
 _SURELY_CHINESE = 0.99
 _LIKELY_CHINESE = 0.9
-_CLEAR_LEAD = 0.3
 # Silero's odds at their best: below the first it is noise, and below the second Whisper must be sure.
 _FAINT_VOICE = 0.65
 _CLEAR_VOICE = 0.92
@@ -26,7 +25,10 @@ _BEST_FRAMES = 5
 _PLAIN = -0.25
 _SURE = -0.6
 _GIBBERISH = -1.0
+_CLEAR_LEAD = 0.3
+# Whisper's own odds that nothing was said.
 _NO_SPEECH = 0.6
+# More were no more accurate.
 _BEAMS = 3
 # Characters in an "Ah!" or a "Yeah."
 _GRUNT = 7
@@ -96,43 +98,44 @@ class _Attempt:
         self._sound = whisper.encode(self._samples)
 
     def best(self) -> Reading:
-        reading = self._in_either_language()
+        reading = self._in_its_language()
+        if not reading.looped:
+            return reading
         if self._rough:
-            if reading.looped:
-                raise _Unwanted
-        elif reading.looped:
-            self._go_on()
-            self._sound = self._whisper.encode(self._samples, FULL_WINDOW_S)
-            readings = self._whisper.decode(self._sound, reading.language, _style(reading.language), _BEAMS)
-            return choose(readings, self._expected.plausibility)
-        return reading
+            raise _Unwanted
+        # The short window and the hints are what set loops off, so this does without both.
+        self._go_on()
+        sound = self._whisper.encode(self._samples, FULL_WINDOW_S)
+        readings = self._whisper.decode(sound, reading.language, _style(reading.language), _BEAMS)
+        return choose(readings, self._expected.plausibility)
 
-    def _in_either_language(self) -> Reading:
+    def _in_its_language(self) -> Reading:
         given, languages = self._expected.language, self._whisper.languages
         if given in languages:
             return self._decode(given)
         if given != "auto":
             raise SaysoError(f"The speech model has no language {given}.", "Use auto, en, zh or another code.")
-        if "zh" not in languages:
-            return self._decode("en")
-        in_english, live = functools.cache(lambda: self._decode("en")), self._expected.live
+        return self._in_english_or_chinese() if "zh" in languages else self._decode("en")
+
+    def _in_english_or_chinese(self) -> Reading:
+        """Each is decoded only if the choice depends on it."""
+        english, chinese = functools.cache(lambda: self._decode("en")), functools.cache(lambda: self._decode("zh"))
+        live = self._expected.live
         # When two models both hear clear English, asking for the language would only add to the wait.
-        if live.text and live.language == "en" and live.sure and in_english().confidence > _PLAIN:
-            return in_english()
+        if live.text and live.language == "en" and live.sure and english().confidence > _PLAIN:
+            return english()
         self._go_on()
         odds = self._whisper.language_odds(self._sound)
         share = odds["zh"] / (odds["zh"] + odds["en"])
-        chinese = functools.cache(lambda: self._decode("zh"))
         likely = share >= (_MAYBE_CHINESE if self._expected.usual == "zh" else _LIKELY_CHINESE)
         if (self._rough and share >= _SURELY_CHINESE) or (likely and _is_chinese(chinese()) and _is_sure(chinese())):
             return chinese()
-        english = in_english()
         if share >= _SURELY_CHINESE:
-            return english if english.confidence > chinese().confidence + _CLEAR_LEAD else chinese()
-        if self._rough or share < _MAYBE_CHINESE or _is_sure(english):
-            return english
-        better = _is_chinese(chinese()) and chinese().confidence > english.confidence + _CLEAR_LEAD
-        return chinese() if better else english
+            return english() if english().confidence > chinese().confidence + _CLEAR_LEAD else chinese()
+        if self._rough or share < _MAYBE_CHINESE or _is_sure(english()):
+            return english()
+        better = _is_chinese(chinese()) and chinese().confidence > english().confidence + _CLEAR_LEAD
+        return chinese() if better else english()
 
     def _decode(self, language: str) -> Reading:
         self._go_on()

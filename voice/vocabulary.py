@@ -88,6 +88,7 @@ class Vocabulary:
         return self._phrasing is not None and self._phrasing.has_seen(text)
 
     def resolve(self, text: str) -> tuple[str, dict[str, str]]:
+        """The text with its names as they are written, and the words that became each."""
         corrections = self._corrections.names
         words = [*corrections.values(), *self._settings.words]
         own = Shelf([*corrections.items(), *zip(words, words, strict=True)])

@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Reading:
+    """One way of hearing a clip."""
+
     text: str
     language: str
     # The log probability of the whole text.
