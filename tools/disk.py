@@ -3,7 +3,8 @@
 import os
 import secrets
 import stat
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -43,7 +44,7 @@ def read_once(path: str, count: int) -> bytes:
 
 
 @contextmanager
-def replacing(path: Path, mode: int | None = None) -> Generator[BinaryIO]:
+def replacing(path: Path, mode: int | None = None, *, sync: bool = True) -> Generator[BinaryIO]:
     """A file that takes the place of `path` once it is whole. It keeps the owner and, unless given one, the mode."""
     old = path.lstat() if os.path.lexists(path) else None
     if mode is None and old:
@@ -61,7 +62,19 @@ def replacing(path: Path, mode: int | None = None) -> Generator[BinaryIO]:
             with suppress(OSError):
                 if mode is not None:
                     os.fchmod(descriptor, stat.S_IMODE(mode))
-            os.fsync(descriptor)
+            if sync:
+                os.fsync(descriptor)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def sync_all(paths: Iterable[Path]) -> None:
+    """Wait until these files are on the disk. Waiting for several at once lets them share its round trips."""
+
+    def sync(path: Path) -> None:
+        with open(os.open(path, _READING), "rb") as file:
+            os.fsync(file.fileno())
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(sync, paths))

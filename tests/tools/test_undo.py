@@ -192,3 +192,11 @@ def test_any_sequence_of_actions_undone_restores_the_tree(tmp_path_factory, acti
 
     with chdir(root):
         asyncio.run(play())
+
+
+async def test_every_restored_file_is_on_the_disk_before_its_copy_is_dropped(user, workspace, monkeypatch):
+    await user.command(lambda: (os.remove("a"), fill(workspace, {"d/b": "changed"})))
+    synced = set()
+    monkeypatch.setattr(os, "fsync", lambda descriptor: synced.add(os.fstat(descriptor).st_ino))
+    await user.run("undo")
+    assert synced == {os.stat(name).st_ino for name in ("a", "d/b")}

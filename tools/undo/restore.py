@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...core.errors import SaysoError
-from ..disk import replacing
+from ..disk import replacing, sync_all
 from .changes import same_content
 from .reversal import Reversal, Step
 from .snapshot import Entry
@@ -37,7 +37,8 @@ def restore(root: Path, reversal: Reversal, copy: Callable[[str], bytes], stop: 
     staying = [step.path for step in reversed(steps) if step.now and not _clear(place(step.path), step)]
     for step in steps:
         if step.wanted:
-            _put_back(place(step.path), step.now, step.wanted, copy)
+            _put_back(place(step.path), step.now, step.wanted, copy, sync=not _can_sync_later(step))
+    sync_all(root / step.path for step in steps if _can_sync_later(step))
     # A folder may be read-only, so it gets its mode once it is filled.
     for step in reversed(steps):
         if step.wanted and step.wanted.is_folder:
@@ -64,12 +65,17 @@ def _clear(target: Path, step: Step) -> bool:
     return True
 
 
+def _can_sync_later(step: Step) -> bool:
+    """A readable file that replaces nothing, so that a power cut before then costs only another undo."""
+    return step.now is None and bool(step.wanted and step.wanted.is_file and step.wanted.mode & stat.S_IRUSR)
+
+
 def _set_mode(target: Path, mode: int) -> None:
     if not target.is_symlink():
         target.chmod(stat.S_IMODE(mode))
 
 
-def _put_back(target: Path, now: Entry | None, wanted: Entry, copy: Callable[[str], bytes]) -> None:
+def _put_back(target: Path, now: Entry | None, wanted: Entry, copy: Callable[[str], bytes], *, sync: bool) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     if wanted.is_folder:
         target.mkdir(stat.S_IRWXU, exist_ok=True)
@@ -78,5 +84,5 @@ def _put_back(target: Path, now: Entry | None, wanted: Entry, copy: Callable[[st
     elif wanted.is_link:
         target.symlink_to(wanted.content)
     else:
-        with replacing(target, wanted.mode) as file:
+        with replacing(target, wanted.mode, sync=sync) as file:
             file.write(copy(wanted.content))
