@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import aclosing
 
 from ..core.errors import SaysoError
+from ..core.events import Event, Heard
 from ..core.text import HAN
 from .models.base import Call, ModelInfo, Turn
 from .models.library import Models
@@ -58,6 +59,13 @@ class RunningTidy:
             self._sentences[place] = before.pop(place, None) or asyncio.create_task(self._in_turn(place[1]))
         for outdated in before.values():
             outdated.cancel()
+
+    def observe(self, event: Event) -> None:
+        """Fluent speech has no pause long enough for `follow`, so the finished sentences of the live words count."""
+        if isinstance(event, Heard) and not event.final and event.text:
+            *finished, last = (sentence + gap for sentence, gap in _SENTENCE.findall(event.text))
+            is_under_way = (len(finished), last) in self._sentences
+            self.follow(event.text if is_under_way else "".join(finished))
 
     async def finish(self, text: str) -> str:
         """The first sentence is always waited for, or a short dictation might never be cleaned. Late ones go plain."""

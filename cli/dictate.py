@@ -56,7 +56,13 @@ async def _dictate(settings: "Settings", to: str, switch: "socket") -> None:
 
     stop = _stop_signal(switch)
     async with _tidying(settings) if settings.tidy_dictation else contextlib.nullcontext() as tidying:
-        heard = await take_dictation(settings, _show, stop, tidying.follow if tidying else lambda _: None)
+
+        def emit(event: "Event") -> None:
+            _show(event)
+            if tidying:
+                tidying.observe(event)
+
+        heard = await take_dictation(settings, emit, stop, tidying.follow if tidying else lambda _: None)
         if not heard.text:
             raise SaysoError("Didn't catch that.")
         await _send(await tidying.finish(heard.text) if tidying else heard.text, to)

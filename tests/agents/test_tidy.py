@@ -7,6 +7,7 @@ from sayso.agents import tidy as tidy_module
 from sayso.agents.models.base import Chunk, ModelInfo
 from sayso.agents.tidy import RunningTidy, says_the_same, tidy
 from sayso.core.errors import SaysoError
+from sayso.core.events import Heard
 
 
 @pytest.mark.parametrize(
@@ -77,6 +78,8 @@ async def test_sentences_are_cleaned_while_they_are_spoken_and_only_once(monkeyp
         return sentence.upper()
 
     tidying = RunningTidy(clean)
+    tidying.observe(Heard(text="Um. It is 1.5 miles. Then", final=False))
+    await eventually(lambda: asked)
     tidying.follow("Um. It is 1.5 miles. Then we")
     await eventually(lambda: len(asked) == 2)
     tidying.follow(None)
