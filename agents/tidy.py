@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import aclosing
 
 from ..core.errors import SaysoError
+from ..core.events import Event, Heard
 from ..core.text import HAN
 from .models.base import Call, ModelInfo, Turn
 from .models.library import Models
@@ -29,6 +30,8 @@ PROMPT = (
 # The tokens that the prompt above takes, with room to spare.
 PROMPT_TOKENS = 300
 LONGEST_CHANGE = 4
+# How long the end of a dictation waits for a model that has fallen behind.
+CATCH_UP_S = 1.0
 
 # A very short sentence stays with the next. The space after each is kept, to join them again.
 _SENTENCE = re.compile(r"(.{12,}?(?:[.!?](?=\s)|[。！？]+)|.+)(\s*)", re.DOTALL)
@@ -57,11 +60,25 @@ class RunningTidy:
         for outdated in before.values():
             outdated.cancel()
 
+    def observe(self, event: Event) -> None:
+        """Fluent speech has no pause long enough for `follow`, so the finished sentences of the live words count."""
+        if isinstance(event, Heard) and not event.final and event.text:
+            *finished, last = (sentence + gap for sentence, gap in _SENTENCE.findall(event.text))
+            is_under_way = (len(finished), last) in self._sentences
+            self.follow(event.text if is_under_way else "".join(finished))
+
     async def finish(self, text: str) -> str:
+        """The first sentence is always waited for, or a short dictation might never be cleaned. Late ones go plain."""
         self.follow(text)
-        work, self._sentences = self._sentences, {}
-        cleaned = await asyncio.gather(*work.values())
-        return "".join(sentence + gap for sentence, (_, gap) in zip(cleaned, _SENTENCE.findall(text), strict=True))
+        work = list(self._sentences.values())
+        try:
+            if work:
+                await work[0]
+                await asyncio.wait(work, timeout=CATCH_UP_S)
+            pieces = zip(work, _SENTENCE.findall(text), strict=True)
+            return "".join((task.result() if task.done() else plain) + gap for task, (plain, gap) in pieces)
+        finally:
+            self.drop()
 
     def drop(self) -> None:
         self.follow("")

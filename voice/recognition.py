@@ -9,14 +9,14 @@ from typing import Any
 
 from ..core.errors import SaysoError
 from ..core.text import HAN
+from .choosing import choose
 from .take import Clip
-from .whisper import FULL_WINDOW_S, Decoded, Whisper
+from .whisper import FULL_WINDOW_S, Reading, Whisper
 
 # Chinese's share of the odds. An accent makes English sound Chinese to Whisper, so between these both are tried.
 _MAYBE_CHINESE = 0.3
 _SURELY_CHINESE = 0.99
 _LIKELY_CHINESE = 0.9
-_CLEAR_LEAD = 0.3
 # Silero's odds at their best: below the first it is noise, and below the second Whisper must be sure.
 _FAINT_VOICE = 0.65
 _CLEAR_VOICE = 0.92
@@ -25,7 +25,11 @@ _BEST_FRAMES = 5
 _PLAIN = -0.25
 _SURE = -0.6
 _GIBBERISH = -1.0
+_CLEAR_LEAD = 0.3
+# Whisper's own odds that nothing was said.
 _NO_SPEECH = 0.6
+# More were no more accurate.
+_BEAMS = 3
 # Characters in an "Ah!" or a "Yeah."
 _GRUNT = 7
 # Shows Whisper the script and the punctuation that are wanted.
@@ -50,6 +54,9 @@ class Expectation:
     usual: str = "en"
     # A prompt for Whisper in the given language.
     hints: Callable[[str], str] = lambda _: ""
+    # What to add to the log odds of a text, and whether people often say just that.
+    plausibility: Callable[[str], float] = lambda _: 0
+    is_familiar: Callable[[str], bool] = lambda _: False
     before: str = ""
     # What the live words made of the clip's beginning.
     live: Words = Words()
@@ -63,13 +70,15 @@ def recognize(
     if voice < _FAINT_VOICE:
         return Words()
     try:
-        decoded = _Attempt(whisper, clip, expected, wanted, rough).best()
+        reading = _Attempt(whisper, clip, expected, wanted, rough).best()
     except _Unwanted:
         return None
-    if _is_noise(decoded, voice):
+    if _is_noise(reading, voice):
         return Words()
-    text = _tidy_chinese(decoded.text) if decoded.language == "zh" else decoded.text
-    return Words(text, decoded.language, _is_sure(decoded))
+    text = _tidy_chinese(reading.text) if reading.language == "zh" else reading.text
+    # In a word or two, doubt about the first cannot average out.
+    familiar = reading.confidence > _GIBBERISH and expected.is_familiar(text)
+    return Words(text, reading.language, _is_sure(reading) or familiar)
 
 
 class _Unwanted(Exception):
@@ -88,49 +97,52 @@ class _Attempt:
         self._go_on()
         self._sound = whisper.encode(self._samples)
 
-    def best(self) -> Decoded:
-        decoded = self._in_either_language()
+    def best(self) -> Reading:
+        reading = self._in_its_language()
+        if not reading.looped:
+            return reading
         if self._rough:
-            if decoded.looped:
-                raise _Unwanted
-        elif decoded.looped:
-            self._go_on()
-            self._sound = self._whisper.encode(self._samples, FULL_WINDOW_S)
-            return self._whisper.decode(self._sound, decoded.language, _style(decoded.language), beams=5)
-        return decoded
+            raise _Unwanted
+        # The short window and the hints are what set loops off, so this does without both.
+        self._go_on()
+        sound = self._whisper.encode(self._samples, FULL_WINDOW_S)
+        readings = self._whisper.decode(sound, reading.language, _style(reading.language), _BEAMS)
+        return choose(readings, self._expected.plausibility)
 
-    def _in_either_language(self) -> Decoded:
+    def _in_its_language(self) -> Reading:
         given, languages = self._expected.language, self._whisper.languages
         if given in languages:
             return self._decode(given)
         if given != "auto":
             raise SaysoError(f"The speech model has no language {given}.", "Use auto, en, zh or another code.")
-        if "zh" not in languages:
-            return self._decode("en")
-        in_english, live = functools.cache(lambda: self._decode("en")), self._expected.live
+        return self._in_english_or_chinese() if "zh" in languages else self._decode("en")
+
+    def _in_english_or_chinese(self) -> Reading:
+        """Each is decoded only if the choice depends on it."""
+        english, chinese = functools.cache(lambda: self._decode("en")), functools.cache(lambda: self._decode("zh"))
+        live = self._expected.live
         # When two models both hear clear English, asking for the language would only add to the wait.
-        if live.text and live.language == "en" and live.sure and in_english().confidence > _PLAIN:
-            return in_english()
+        if live.text and live.language == "en" and live.sure and english().confidence > _PLAIN:
+            return english()
         self._go_on()
         odds = self._whisper.language_odds(self._sound)
         share = odds["zh"] / (odds["zh"] + odds["en"])
-        chinese = functools.cache(lambda: self._decode("zh"))
         likely = share >= (_MAYBE_CHINESE if self._expected.usual == "zh" else _LIKELY_CHINESE)
         if (self._rough and share >= _SURELY_CHINESE) or (likely and _is_chinese(chinese()) and _is_sure(chinese())):
             return chinese()
-        english = in_english()
         if share >= _SURELY_CHINESE:
-            return english if english.confidence > chinese().confidence + _CLEAR_LEAD else chinese()
-        if self._rough or share < _MAYBE_CHINESE or _is_sure(english):
-            return english
-        better = _is_chinese(chinese()) and chinese().confidence > english.confidence + _CLEAR_LEAD
-        return chinese() if better else english
+            return english() if english().confidence > chinese().confidence + _CLEAR_LEAD else chinese()
+        if self._rough or share < _MAYBE_CHINESE or _is_sure(english()):
+            return english()
+        better = _is_chinese(chinese()) and chinese().confidence > english().confidence + _CLEAR_LEAD
+        return chinese() if better else english()
 
-    def _decode(self, language: str) -> Decoded:
+    def _decode(self, language: str) -> Reading:
         self._go_on()
         prompt = (_style(language), self._expected.hints(language), self._expected.before)
-        beams = 2 if language == "zh" and self._whisper.is_little and not self._rough else 1
-        return self._whisper.decode(self._sound, language, " ".join(filter(None, prompt)), beams)
+        beams = 1 if self._rough else _BEAMS
+        readings = self._whisper.decode(self._sound, language, " ".join(filter(None, prompt)), beams)
+        return choose(readings, self._expected.plausibility)
 
     def _go_on(self) -> None:
         if not self._wanted():
@@ -149,22 +161,22 @@ def _style(language: str) -> str:
     return _CHINESE_STYLE if language == "zh" else ""
 
 
-def _is_sure(decoded: Decoded) -> bool:
-    return decoded.confidence > _SURE and not decoded.looped
+def _is_sure(reading: Reading) -> bool:
+    return reading.confidence > _SURE and not reading.looped
 
 
-def _is_chinese(decoded: Decoded) -> bool:
+def _is_chinese(reading: Reading) -> bool:
     """Asked for Chinese, Whisper may write English all the same, or repeat its prompt."""
-    echo = _CHINESE_STYLE[3:8] in decoded.text
-    return not decoded.looped and not echo and bool(re.search(f"[{HAN}]", decoded.text))
+    echo = _CHINESE_STYLE[3:8] in reading.text
+    return not reading.looped and not echo and bool(re.search(f"[{HAN}]", reading.text))
 
 
-def _is_noise(decoded: Decoded, voice: float) -> bool:
-    if not re.search(r"\w", decoded.text):
+def _is_noise(reading: Reading, voice: float) -> bool:
+    if not re.search(r"\w", reading.text):
         return True
     if voice < _CLEAR_VOICE:
-        return decoded.no_speech > _NO_SPEECH or not _is_sure(decoded)
-    return decoded.confidence < _GIBBERISH and (decoded.no_speech > _NO_SPEECH or len(decoded.text) < _GRUNT)
+        return reading.no_speech > _NO_SPEECH or not _is_sure(reading)
+    return reading.confidence < _GIBBERISH and (reading.no_speech > _NO_SPEECH or len(reading.text) < _GRUNT)
 
 
 def _tidy_chinese(text: str) -> str:
