@@ -60,11 +60,14 @@ def _item(root: Path, target: str) -> str:
     return str(path)
 
 
+def has_desktop() -> bool:
+    return sys.platform == "darwin" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+
+
 def _opener() -> str:
-    mac = sys.platform == "darwin"
-    if not (mac or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+    if not has_desktop():
         raise SaysoError("There is no desktop here to open it on.", "Ask to read it instead.")
-    if not (opener := system_program("open" if mac else "xdg-open")):
+    if not (opener := system_program("open" if sys.platform == "darwin" else "xdg-open")):
         raise SaysoError("xdg-open is not installed.", "Install xdg-utils.")
     return opener
 

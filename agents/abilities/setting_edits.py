@@ -20,13 +20,14 @@ _ANOTHER_SETTING = re.compile(r"""[,;] *["']?\w+["']? *[=:]""")
 # Settings are named in English, whatever language they are spoken of in.
 _IN_ENGLISH = {
     "重试": "retry retries", "超时": "timeout", "端口": "port", "主机": "host", "日志": "log logging", "级别": "level",
-    "调试": "debug", "主题": "theme", "语言": "language locale", "字体": "font", "字号": "font size", "颜色": "color colour",
-    "最大": "max maximum", "最小": "min minimum", "上限": "max limit", "大小": "size", "宽": "width", "高度": "height",
-    "间隔": "interval", "延迟": "delay", "缓存": "cache", "版本": "version", "名称": "name", "名字": "name",
-    "标题": "title", "用户": "user username", "密码": "password", "邮箱": "email", "地址": "address url", "路径": "path",
-    "目录": "dir folder", "数据库": "database db", "连接": "connections", "线程": "threads", "进程": "workers",
-    "货币": "currency", "价格": "price", "税": "tax", "折扣": "discount", "时区": "timezone", "模式": "mode",
-    "阈值": "threshold", "备份": "backup", "通知": "notifications", "音量": "volume", "速度": "speed", "押金": "deposit",
+    "调试": "debug", "主题": "theme", "语言": "language locale", "字体": "font", "字号": "font size",
+    "颜色": "color colour", "最大": "max maximum", "最小": "min minimum", "上限": "max limit", "大小": "size",
+    "宽": "width", "高度": "height", "间隔": "interval", "延迟": "delay", "缓存": "cache", "版本": "version",
+    "名称": "name", "名字": "name", "标题": "title", "用户": "user username", "密码": "password", "邮箱": "email",
+    "地址": "address url", "路径": "path", "目录": "dir folder", "数据库": "database db", "连接": "connections",
+    "线程": "threads", "进程": "workers", "货币": "currency", "价格": "price", "税": "tax", "折扣": "discount",
+    "时区": "timezone", "模式": "mode", "阈值": "threshold", "备份": "backup", "通知": "notifications",
+    "音量": "volume", "速度": "speed", "押金": "deposit",
 }  # fmt: skip
 _SWITCHES = (("true", "false"), ("on", "off"), ("yes", "no"))
 

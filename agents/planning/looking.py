@@ -2,6 +2,7 @@
 
 import re
 
+from ...tools.desktop import has_desktop
 from ..abilities.passages import names_a_part
 from ..steps import Stop
 from ..thread import Question
@@ -74,6 +75,8 @@ async def ask(draft: Draft, intent: Intent) -> None:
 
 
 async def open_(draft: Draft, intent: Intent) -> None:
+    if "text" not in intent.slots and not has_desktop():
+        return await read(draft, intent)
     draft.add("open_item", intent, target=intent.slots.get("text") or await draft.files.file(intent))
 
 
