@@ -2,6 +2,7 @@
 
 import operator
 import re
+from collections.abc import Callable
 from datetime import datetime
 from decimal import Decimal
 
@@ -20,11 +21,11 @@ _DATE = re.compile(
     r"今天是?(?:几月)?(?:几号|星期几|周几|礼拜几|几日)了?)(?: today)?\W*",
     re.IGNORECASE,
 )
-_OPERATIONS = {
+_OPERATIONS: dict[str, tuple[str, Callable[[Decimal, Decimal], Decimal]]] = {
     r"\+|plus|加上?": ("+", operator.add),
     r"-|minus|减去?": ("−", operator.sub),
     r"[*×x]|times|multiplied by|乘以?": ("×", operator.mul),
-    r"[/÷]|divided by|over|除以": ("÷", operator.truediv),
+    r"[/÷]|divided by|over|除以": ("÷", Decimal.__truediv__),
     r"(?:%|percent|per cent) of": ("% ×", lambda share, whole: share * whole / 100),
 }
 _AMOUNT = r"(\d{1,3}(?:,\d{3}){1,4}|\d{1,12})(\.\d{1,6})?"

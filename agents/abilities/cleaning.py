@@ -6,6 +6,7 @@ import re
 import tomllib
 import warnings
 from collections.abc import Callable
+from typing import Any, cast
 
 import yaml
 
@@ -14,7 +15,7 @@ _PARSERS: dict[str, Callable[[str], object]] = {
     "python": ast.parse,
     "json": json.loads,
     "toml": tomllib.loads,
-    "yaml": lambda text: list(yaml.parse(text)),  # pyright: ignore[reportUnknownMemberType, reportUnknownArgumentType]
+    "yaml": lambda text: [*cast(Any, yaml).parse(text)],
 }
 _PREAMBLE = re.compile(
     r"\A(?:(?:sure|certainly|of course|okay|好的|当然)[^\n]{0,20}?[,.!，。！]\s*)?"

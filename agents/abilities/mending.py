@@ -92,9 +92,8 @@ def _as_told(step: Step, reason: str) -> list[Step]:
 def _again(step: Step, remark: str) -> Step:
     """The step with what the model wrote for it left out, to be written anew."""
     kept = {"path": step.arguments["path"]} if "path" in step.arguments else {}
-    return Step(
-        step.tool, kept, f"{step.brief}\n{remark}", step.slots, step.precedents, step.writes_code, mend=step.mend
-    )
+    brief = f"{step.brief}\n{remark}"
+    return Step(step.tool, kept, brief, step.slots, step.precedents, writes_code=step.writes_code, mend=step.mend)
 
 
 def _culprit(turn: Turn, step: Step, output: str) -> str | None:

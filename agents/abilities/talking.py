@@ -19,13 +19,13 @@ from .passages import bearing_on, named_part, new_results, ranked
 _CLAIM = re.compile(
     r"\W*(?:(?:sure|ok|okay|done|alright|all right)\W+)?(?:"
     r"(?:I(?:['’]ve| have)? (?:just |now |successfully )?|(?:the )?file \S* ?(?:has been|was) |)"
-    r"(?:created|deleted|removed|saved|renamed|moved|copied|appended|edited|updated|executed|added|revised|changed|undid)\b"
-    r"|(?:Read|Ran|Listed) [`\w/-]+[./` ]"
+    r"(?:created|deleted|removed|saved|renamed|moved|copied|appended|edited|updated|executed|added to|undid)\b"
+    r"|(?:Read|Revised|Listed) [\w/-]+\.\w|Ran `"
     r"|(?:好的\W*)?(?:我|文件)?已经?(?:成功|为[你您]|帮[你您])?(?:创建|删除|保存|移动|复制|修改|添加|运行|读取|撤销))",
     re.IGNORECASE,
 )
 _MAY_BECOME_A_CLAIM = re.compile(
-    r"\W*(?:sure|ok|done|al|I\b|the\b(?: file|\s*$)|file|Read|Ran|Listed|好|我|文件|已|$)", re.IGNORECASE
+    r"\W*(?:sure|ok|done|al|I\b|the\b(?: file|\s*$)|file|Added|Read|Revised|Ran|Listed|好|我|文件|已|$)", re.IGNORECASE
 )
 _PARAGRAPH_END = re.compile(r"(?<=.{100})[.。!！]\n\n")
 _GOES_ON = re.compile(r"```|[:：]\n|^\s*(?:\d+\.|[-*]) ", re.MULTILINE)

@@ -10,7 +10,7 @@ from ...core.errors import SaysoError
 
 SETTING = "tokenizer.ggml.pre"
 # llama.cpp names each way of splitting after one model that has it.
-_NAMES = {("ByteLevel",): "gpt-2", ("Digits", "ByteLevel"): "refact"}
+_NAMES: dict[tuple[str, ...], str] = {("ByteLevel",): "gpt-2", ("Digits", "ByteLevel"): "refact"}
 
 
 def splitting_of(folder: Path) -> str | None:

@@ -12,7 +12,9 @@ from .locating import Locator
 
 _WHOLE_NAME = re.compile(r"\b(?:Docker|Make)file\b")
 _FORMAT = re.compile(
-    r"(?:an? )?(?:(?P<markdown>markdown|md)|(?:plain )?text|txt)(?: file| format| ?文件| ?格式)?", re.I
+    r"(?:\b(?:as|in) (?:an? )?|[成为] ?)(?:(?P<markdown>markdown|md)|(?:plain )?text|txt)(?![a-z])"
+    r"(?: file| ?文件| ?格式)?",
+    re.I,
 )
 _IN_A_FOLDER = re.compile(
     r"\b(?:in|inside|under|into) (?:the |my )?([\w./-]+)|在 ?([\w./-]+?) ?(?:文件夹|目录|[里下中])", re.IGNORECASE
@@ -72,8 +74,8 @@ class Draft:
     def new_path(self, intent: Intent, about: str, suffix: str) -> str:
         """Where new content goes. With no name given, it gets one from what it is `about`."""
         path = self.files.destination(intent)
-        if path and (form := _FORMAT.fullmatch(path)):
-            path, suffix = None, ".md" if form["markdown"] else ".txt"
+        if not written_name(intent.order) and (form := _FORMAT.search(intent.order)):
+            path, suffix = None if path and path in form[0] else path, ".md" if form["markdown"] else ".txt"
         if not path and (name := written_name(intent.order)) and not self.finder.exact(name):
             path = name
         path = path or next(iter(_WHOLE_NAME.findall(intent.order)), None)

@@ -22,6 +22,7 @@ _AGAIN = re.compile(
     r"|再来一?[个次遍首]\W*",
     re.IGNORECASE,
 )
+_DO_IT = re.compile(r"(?:\w+\W+)?do (?:it|that|the same) (?:in|to|for|with)\b", re.IGNORECASE)
 _CARRIES_ON = re.compile(r"\b(?:too|as well|also|same|instead)\b|也|还有|再", re.IGNORECASE)
 _SURE = 0.8
 
@@ -41,7 +42,7 @@ async def in_context(turn: Turn, intents: list[Intent], finder: Finder) -> list[
         last = last if _CARRIES_ON.search(turn.text) or "new" in intents[0].slots else None
     whole: list[Intent] = []
     for intent in intents:
-        if intent.action == "same":
+        if intent.action == "same" or (intent.slots.keys() == {"file"} and _DO_IT.match(intent.order)):
             intent = the_same(intent, last, finder)
         elif intent.action == "edit":
             intent = with_its_subject(intent, last)

@@ -22,6 +22,8 @@ _AFTERTHOUGHT = re.compile(r"^[\s:：,，]+|(?<=\w),? (?:too|as well|please)$")
 _NOT_THE_TERM = re.compile(
     r"^(?:(?:every|all|any)(?: the)?|the|an?) |(?<=\w) (?:comments?|markers?|function|class|variable)$|['’]s$"
 )
+_FOR_ANOTHER = re.compile(r"""["”」`'] ?(?:to|with|for|into|[改替换]+[成为]) ?["“「`']""")
+_BEFORE_A_TARGET = re.compile(r"(?:\b(?:to|in|into|as)|[到进成为]) ?$", re.IGNORECASE)
 _TAKES_OFF = re.compile(r"\b(?:take|cross|tick|strike|scratch|knock|leave|cut)\b", re.IGNORECASE)
 _CARRYING_ON = re.compile(
     r"\b(?:oh|um|and|also|plus|too|as well|now|then|what about)\b|还有|也.*|[那呢,，.。?？!]", re.I
@@ -46,6 +48,10 @@ def arguments_of(
         slots.pop("text", None)
     if action == "edit" and slots.get("new", "").lower() in ("off", "out") and _TAKES_OFF.search(order):
         del slots["new"]
+    if action == "edit" and len(quoted := _quoted(order[:2000], slots)) == 2 and _FOR_ANOTHER.search(order):
+        slots["old"], slots["new"] = quoted
+    if action == "save" and slots.keys() == {"file"} and _BEFORE_A_TARGET.search(order.partition(slots["file"])[0]):
+        slots["to"] = slots.pop("file")
     if action == "same":
         _find_the_thing(order, slots)
     if action in _TAKES_A_DESTINATION and "to" not in slots:
@@ -66,11 +72,14 @@ def _unquoted(words: str) -> str:
     return inner if inner and not re.search('["“”「」`]', inner) else words
 
 
+def _quoted(order: str, slots: dict[str, str]) -> list[str]:
+    """What is in quotation marks, but for the names of files."""
+    texts = (match[match.lastindex or 0] for match in _QUOTED.finditer(order))
+    return [text for text in texts if text not in (*written_names(text), slots.get("file"), slots.get("to"))]
+
+
 def _literal_text(action: str, order: str, slots: dict[str, str]) -> str:
-    quoted = [
-        text for match in _QUOTED.finditer(order) if (text := match[match.lastindex or 0]) not in written_names(text)
-    ]
-    quoted = [text for text in quoted if text not in (slots.get("file"), slots.get("to"))]
+    quoted = _quoted(order, slots)
     if len(quoted) == 1:
         return quoted[0]
     if action != "search" and (dictated := _AFTER_A_COLON.search(order)) and not written_names(dictated[1]):

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
@@ -108,4 +108,4 @@ def _with_neighbours(vectors: Vectors) -> Vectors:
 def _ridge(sums: list[tuple[Vectors, Vectors]]) -> Vectors:
     """From each fold's XᵀX and XᵀY, so that leaving one out costs no pass over the data."""
     squares, products = (np.sum(part, axis=0) for part in zip(*sums, strict=True))
-    return np.linalg.solve(squares + _RIDGE * np.eye(len(squares)), products).astype(np.float32)
+    return np.asarray(cast(Any, np.linalg).solve(squares + _RIDGE * np.eye(len(squares)), products), np.float32)

@@ -165,9 +165,10 @@ class Finder:
         return self.by_words(phrase, folders=folders) or await self.by_meaning(phrase, folders=folders)
 
     def siblings(self, path: str) -> list[str]:
-        """The other files whose paths start most like this one."""
-        others = [other for other in self.names.files if other != path][:3000]
-        return _best(others, lambda other: Prefix.similarity(other, path))
+        """The files of the same folder and type whose names start most like this one's."""
+        alike = re.compile(rf"{re.escape(path.removesuffix(_base(path)))}[^/]*{re.escape(PurePosixPath(path).suffix)}")
+        others = [other for other in self.names.files if other != path and alike.fullmatch(other)][:3000]
+        return _best(others, lambda other: 1 + Prefix.similarity(_base(other), _base(path)) // 3)
 
     def _pool(self, phrase: str, folders: bool) -> Sequence[str]:
         return self.names.folders if folders or FOLDER_WORD.search(phrase) else self.names.files

@@ -31,7 +31,8 @@ class Linear:
 
         counts = Counter(name for row in rows for name in row)
         features = {name: index for index, name in enumerate(sorted(n for n, count in counts.items() if count > 1))}
-        columns = [[features[name] for name in row if name in features] for row in rows]
+        # Sorted, since a set's order changes from run to run, and the fit would with it.
+        columns = [sorted(features[name] for name in row if name in features) for row in rows]
         values = np.concatenate(
             [np.full(len(known), len(row) ** -0.5) for known, row in zip(columns, rows, strict=True)]
         )

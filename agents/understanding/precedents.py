@@ -37,7 +37,7 @@ class Precedents:
         grams = ngrams(request)
         shared = np.array([len(grams & other) / len(grams | other) for other in self._grams])
         likeness = shared if vector is None else 0.7 * (self.vectors @ vector) + 0.6 * shared
-        nearest = {self.examples[index].command: index for index in np.argsort(likeness).tolist()}
+        nearest = {self.examples[index].command: index for index in map(int, np.argsort(likeness))}
         return [
             Precedent(command, chance, self.examples[nearest[command]].marked, float(likeness[nearest[command]]))
             for command, chance in list(self.commands.chances(grams, vector).items())[:_MOST]

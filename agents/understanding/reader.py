@@ -31,6 +31,7 @@ _LATE_CORRECTION = re.compile(
 )
 # Nor do the words that are dictated after a file's name and a colon.
 _DICTATED = re.compile(r"(\w\.(?:txt|md)(?: that says| saying|，?内容是|，?写上)?[:：]).{20,}")
+_A_THING = re.compile(r"(?:the|my) .* (?:from|off) ", re.IGNORECASE)
 _CHANGES_A_FILE = {"append", "edit", "move", "copy", "delete", "mkdir", "create", "persona", "snippet"}
 _SPARES = re.compile(r"(?:delete|remove) .* (?:except|but) (\S*\w)\W*$", re.IGNORECASE)
 _NEEDS_NO_MEMORY = {
@@ -203,6 +204,9 @@ def _belong_together(first: Intent, second: Intent) -> bool:
         # "Make a copy, and call it b.txt."
         return "file" not in second.slots or is_pronoun(second.slots["file"])
     if second.action in ("mkdir", "move", "copy", "create") and not second.slots and second.confidence < 0.9:
+        return True
+    if first.action in ("delete", "edit") and "new" not in first.slots | second.slots and _A_THING.match(second.text):
+        # "Take the tea and the rice off the list."
         return True
     if (first.action, second.action) == ("code", "append") and "file" not in second.slots:
         return True

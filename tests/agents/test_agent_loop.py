@@ -129,8 +129,10 @@ async def test_an_added_tool_gets_the_real_path_and_its_short_result_is_said(wor
 async def test_the_time_of_day_is_given_when_asked(workspace):
     async with Client(workspace, files={"a.txt": "zebra"}) as sayso:
         await sayso.ask("read a.txt")
-        await sayso.ask("what time is it?")
-    assert re.fullmatch(r"\(The time is \d\d:\d\d\.\)\s+what time is it\?", last_message(sayso))
+        told = await sayso.ask("what time is it?")
+        await sayso.ask("how long until midnight?")
+    assert re.fullmatch(r"It is \d\d:\d\d\.", told.reply)
+    assert re.fullmatch(r"\(The time is \d\d:\d\d\.\)\s+how long until midnight\?", last_message(sayso))
 
 
 @pytest.mark.parametrize(

@@ -120,7 +120,7 @@ def test_a_function_that_is_there_is_not_added_again():
 
 
 def test_a_very_long_line_is_no_setting():
-    assert literal_edit(" " * 50_000 + "x = 1\n", "set x to 2", {"key": "x", "new": "2"}) is None
+    assert literal_edit(" " * 50_000 + "x = 1\n", "set x to 2", {"key": "x", "new": "2"}, "ini") is None
 
 
 def test_what_belongs_to_the_text_is_not_taken_for_wrapping():

@@ -221,7 +221,7 @@ async def test_a_rule_outlasts_a_long_conversation_and_a_large_log(workspace):
         await sayso.ask("From now on, always answer in verse.")
         await sayso.ask("read big.log")
         for number in range(60):
-            await sayso.ask(f"What is {number} plus {number}?")
+            await sayso.ask(f"Is {number} a prime number?")
     prompt = sayso.model.calls[-1].prompt
     assert "always answer in verse" in prompt[0].content
     assert sum(len(turn.content) for turn in prompt) < 5000

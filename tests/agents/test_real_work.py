@@ -1,5 +1,6 @@
 """Turns that lean on earlier ones, through the whole engine. The model is scripted, so these prove logic."""
 
+import re
 import subprocess
 
 import pytest
@@ -139,7 +140,7 @@ async def test_thanks_and_sums_need_no_model(workspace, said, reply):
 
 @pytest.mark.parametrize("echo", ["Added to shopping.txt.", "Read shopping.txt (2 lines).", "已读取 `shopping.txt`。"])
 async def test_a_reply_cannot_echo_an_earlier_action(workspace, echo):
-    async with Client(workspace, list(echo)) as sayso:
+    async with Client(workspace, re.findall(r" ?\w+|.", echo)) as sayso:
         turn = await sayso.ask("Why is the sky blue?")
     assert "shopping" not in turn.reply
 

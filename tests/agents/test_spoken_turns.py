@@ -117,7 +117,7 @@ async def test_speech_never_names_a_command(workspace, text):
         await sayso.ask(CHAT)
         read = []
         real = sayso.session.reader.read
-        sayso.session.reader.read = lambda text, finder: read.append(text) or real(text, finder)
+        sayso.session.reader.read = lambda text, *rest: read.append(text) or real(text, *rest)
         await say(sayso, text)
     assert read == [text] and len(sayso.events.of(e.ConversationOpened)) == 1
 
