@@ -79,13 +79,14 @@ class Readiness:
         session.names_are_stale |= bool(self._teach) and session.names.files != self._taught.files
         while session.names_are_stale:
             session.names_are_stale, root = False, session.root
+            paths = None
             if root != self._listed or not self._teach:
                 self._listed, self._listing = root, self._spawn(session.list_names())
                 await asyncio.wait([self._listing])
                 # Paths are what people say most, and need not wait for the symbols.
-                self._know(session.names)
+                self._know(paths := session.names)
             if self._teach:
-                names = await asyncio.to_thread(scan, root)
+                names = await asyncio.to_thread(scan, root, paths)
                 if root == session.root:
                     self._know(names)
 

@@ -104,9 +104,9 @@ def scan_paths(root: Path) -> Names:
     return Names(files=tuple(files), folders=tuple(folders))
 
 
-def scan(root: Path) -> Names:
-    """The paths, the functions and types that the source defines, and the git branches."""
-    paths = scan_paths(root)
+def scan(root: Path, paths: Names | None = None) -> Names:
+    """The paths, unless they are given, the functions and types that the source defines, and the git branches."""
+    paths = paths or scan_paths(root)
     repository = find_repository(root)
     return Names(
         files=paths.files,

@@ -1,6 +1,7 @@
 """Which of Whisper's readings of a clip was said, going by the sound and by what people are likely to say."""
 
 import dataclasses
+import difflib
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -10,16 +11,32 @@ import numpy as np
 from .whisper import Reading
 
 _WORD = re.compile(r"\w+(?:[./'-]\w+)*")
+# A name counts as the words in it.
+_SPOKEN_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
+_NEGATION = re.compile(r"\b(?:no|not|never|none|nothing|nobody|nowhere|neither|nor|cannot|without|except|\w+n['’]t)\b")
 
 
 def choose(readings: Sequence[Reading], plausibility: Callable[[str], float]) -> Reading:
-    """`plausibility` is added to a reading's log odds. If the likeliest is a loop, the rest are no better."""
+    """`plausibility` is added to English readings' log odds. If the likeliest is a loop, the rest are no better."""
     if readings[0].looped:
         return readings[0]
     rivals = _pooled([reading for reading in readings if not reading.looped])
-    if len(rivals) == 1:
-        return rivals[0]
-    return max(rivals, key=lambda rival: rival.log_odds + plausibility(rival.text))
+    likeliest = max(rivals, key=lambda rival: rival.log_odds)
+    if len(rivals) == 1 or likeliest.language != "en":
+        return likeliest
+    whole = (rival for rival in rivals if _says_as_much(rival.text.casefold(), likeliest.text.casefold()))
+    return max(whole, key=lambda rival: rival.log_odds + plausibility(rival.text))
+
+
+def _says_as_much(rival: str, heard: str) -> bool:
+    """Leaving out a rare word always reads better, so only the sound may do that, or add or remove a negation."""
+    if len(_NEGATION.findall(rival)) != len(_NEGATION.findall(heard)):
+        return False
+    old, new = _SPOKEN_WORD.findall(heard), _SPOKEN_WORD.findall(rival)
+    return all(
+        new_end - new_start >= end - start or "".join(old[start:end]) == "".join(new[new_start:new_end])
+        for _, start, end, new_start, new_end in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    )
 
 
 def _pooled(readings: Sequence[Reading]) -> list[Reading]:

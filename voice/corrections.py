@@ -4,6 +4,7 @@ import difflib
 import json
 import logging
 import re
+import secrets
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -33,7 +34,11 @@ class Corrections:
     def names(self) -> dict[str, str]:
         """The name that is meant by each thing heard, oldest first."""
         if self._names is None:
-            self._names = _stored()
+            try:
+                self._names = _stored()
+            except (OSError, ValueError) as error:
+                log.warning("Could not read the corrected names: %s", error)
+                self._names = {}
         return self._names
 
     def learn(self, heard: str, corrected: str, lexicon: Lexicon, is_common: Callable[[str], bool]) -> None:
@@ -97,14 +102,22 @@ def _file() -> Path:
 def _stored() -> dict[str, str]:
     try:
         return {str(said): str(name) for said, name in json.loads(_file().read_bytes()).items()}
-    except (OSError, ValueError, AttributeError):
+    except FileNotFoundError:
         return {}
+    except AttributeError as error:
+        raise ValueError("It is not a JSON object.") from error
 
 
 def _store(found: dict[str, str]) -> None:
     with FileLock(_file().with_suffix(".lock")):
+        try:
+            stored = _stored()
+        except ValueError:
+            # People edit this file, and one slip must not cost them the rest.
+            _file().rename(_file().with_suffix(f".invalid-{secrets.token_hex(4)}.json"))
+            stored = {}
         draft = _file().with_suffix(".draft")
         draft.touch(mode=0o600)
-        kept = dict(list((_stored() | found).items())[-_KEPT:])
+        kept = dict(list((stored | found).items())[-_KEPT:])
         draft.write_text(json.dumps(kept, ensure_ascii=False, indent=1), encoding="utf-8")
         draft.replace(_file())

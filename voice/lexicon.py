@@ -28,6 +28,12 @@ class Shelf:
         if key and name not in self._names[key][-1:]:
             self._names[key].append(name)
 
+    def extend(self, other: "Shelf") -> None:
+        """Put its names after these. Its lists are shared, since there may be very many, so add nothing afterwards."""
+        both = {key: list(dict.fromkeys(names + other.exact(key))) for key, names in self._names.items()}
+        self._names.update(other._names)
+        self._names.update(both)
+
     def exact(self, key: str) -> list[str]:
         return self._names.get(key, [])
 
@@ -40,19 +46,16 @@ class Shelf:
         return (best, self._names[other][0]) if best - second >= _CLEAR_LEAD else (0, "")
 
 
-class Lexicon:
+class _Paths:
+    """The part of a lexicon that is slow to build."""
+
     def __init__(self, names: Names) -> None:
-        self.names = names
-        nearest = (name for kind in (names.files, names.symbols, names.branches) for name in kind[:_TOPICAL_NAMES])
-        # The words that names are made of, as in "the ferry notes" for ferry-times.md.
-        self.words = {word.lower() for name in nearest for word in re.findall("[A-Z]?[a-z]{3,}", name)}
         # Files by extension: under their own names, and under their paths.
         self.files: defaultdict[str, Shelf] = defaultdict(Shelf)
         self.paths: defaultdict[str, Shelf] = defaultdict(Shelf)
         # The folders that hold a file of each name.
         self.homes: defaultdict[str, list[str]] = defaultdict(list)
-        # What is said with no extension: symbols, branches, folders and the stems of files.
-        self.bare = Shelf((name, name) for name in (*names.symbols, *names.branches))
+        self.bare = Shelf()
         self.folders = Shelf()
         key_of = functools.cache(letters)
         for path in names.folders:
@@ -68,6 +71,22 @@ class Lexicon:
                 self.homes[name].append(folder)
                 self.paths[extension].add(key_of(folder) + key_of(stem), path)
                 self.bare.add(key_of(folder) + key_of(stem), path)
+
+
+class Lexicon:
+    def __init__(self, names: Names, earlier: "Lexicon | None" = None) -> None:
+        """If the `earlier` one has the same paths, their index is shared."""
+        self.names = names
+        nearest = (name for kind in (names.files, names.symbols, names.branches) for name in kind[:_TOPICAL_NAMES])
+        # The words that names are made of, as in "the ferry notes" for ferry-times.md.
+        self.words = {word.lower() for name in nearest for word in re.findall("[A-Z]?[a-z]{3,}", name)}
+        same = earlier and (earlier.names.files, earlier.names.folders) == (names.files, names.folders)
+        self._index: _Paths = earlier._index if earlier and same else _Paths(names)
+        self.files, self.paths = self._index.files, self._index.paths
+        self.homes, self.folders = self._index.homes, self._index.folders
+        # What is said with no extension: symbols, branches, folders and the stems of files.
+        self.bare = Shelf((name, name) for name in (*names.symbols, *names.branches))
+        self.bare.extend(self._index.bare)
 
 
 def split_extension(name: str) -> tuple[str, str]:

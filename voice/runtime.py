@@ -21,13 +21,15 @@ def load_runtime() -> Any:
     if _AVX512 & set(processor.get("SIMD Extensions", {}).get("found", ())):
         os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")
     ours = _SHORT_SPIN if _SHORT_SPIN.keys().isdisjoint(os.environ) else {}
-    os.environ.update(ours)
+    # Not through os.environ, which another thread may be copying for a program that it starts.
+    for name, value in ours.items():
+        os.putenv(name, value)
     try:
         import ctranslate2
     finally:
         # The programs that Sayso starts must not inherit these.
         for name in ours:
-            os.environ.pop(name, None)
+            os.unsetenv(name)
     library: Any = ctranslate2
     library.set_log_level(logging.CRITICAL)
     return library

@@ -4,7 +4,7 @@ import itertools
 import threading
 from collections.abc import Callable, Iterable
 
-from ..core.events import ApprovalRequested, Event, WorkspaceChanged
+from ..core.events import ApprovalRequested, Event, ModesChanged, WorkspaceChanged
 from ..core.names import Names
 from ..core.settings import Settings
 from ..core.text import is_chinese
@@ -35,7 +35,8 @@ class Vocabulary:
         self._names: Names | None = None
         self._lexicon = Lexicon(Names())
         self._phrasing: Phrasing | None = None
-        self._studying = threading.Lock()
+        self._indexing = threading.Lock()
+        self._dictating = False
         self._recent: list[str] = []
         self._corrections = Corrections(settings)
 
@@ -44,11 +45,11 @@ class Vocabulary:
         self._names = names
 
         def index() -> None:
-            if vars(names) != vars(self._lexicon.names):
-                lexicon = Lexicon(names)
-                if self._names is names:
-                    self._lexicon = lexicon
-            with self._studying:
+            with self._indexing:
+                # Newer names may have come during the wait.
+                latest = self._names or names
+                if vars(latest) != vars(self._lexicon.names):
+                    self._lexicon = Lexicon(latest, self._lexicon)
                 if requests and not self._phrasing:
                     self._phrasing = Phrasing(requests())
 
@@ -59,6 +60,8 @@ class Vocabulary:
             self._recent = list(dict.fromkeys([path, *self._recent]))[:_RECENT]
         elif isinstance(event, WorkspaceChanged):
             self._recent = []
+        elif isinstance(event, ModesChanged):
+            self._dictating = event.dictate is not None
 
     def hints(self, language: str) -> str:
         """A prompt that shows Whisper how these names are written."""
@@ -76,8 +79,8 @@ class Vocabulary:
         return " ".join([f"{listed}.", *map(str.format, _SENTENCES, files), _ENDING]).strip()
 
     def plausibility(self, text: str) -> float:
-        """What to add to the log odds that Whisper gives this text."""
-        if not self._phrasing or is_chinese(text):
+        """What to add to the log odds that Whisper gives this text. Dictation is not put as requests are."""
+        if self._dictating or not self._phrasing or is_chinese(text):
             return 0
         text = self.resolve(text)[0]
         # Only words that stand alone: a new name must not be drawn toward one that exists.

@@ -62,3 +62,11 @@ def test_the_shortcut_agrees_with_pathspec(start, pattern, names):
     steps = [("/".join(names[: depth + 1]), name, depth + 1 < len(names)) for depth, name in enumerate(names)]
     expected = GitIgnoreSpec.from_lines([start + pattern]).match_file("/".join(names))
     assert any(ignores.verdict(*step) for step in steps) == expected
+
+
+def test_paths_that_are_known_are_not_walked_again(workspace, monkeypatch):
+    (workspace / "a.py").write_text("def fetch_rows(): pass")
+    paths = index.scan_paths(workspace)
+    monkeypatch.delattr(index, "walk")
+    names = index.scan(workspace, paths)
+    assert (names.files, names.symbols) == (("a.py",), ("fetch_rows",))

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from sayso.core.errors import SaysoError
+from sayso.core.events import ModesChanged
 from sayso.core.names import Names
 from sayso.core.settings import Settings
 from sayso.voice import whisper_files
@@ -72,6 +73,12 @@ def test_a_loop_is_decoded_again_in_the_full_window():
     assert heard(Scripted(loops=True)) == Words("Hello.")
 
 
+def test_words_that_were_really_said_twice_are_kept_and_not_held_back():
+    whisper, text = Scripted(), "Thank you. Thank you."
+    whisper.decode = lambda window_s, *_: [Reading(text, "en", -1, 6, 0, has_looped(text, 0.3, window_s == 30))]
+    assert heard(whisper) == Words(text, sure=True)
+
+
 @pytest.mark.parametrize(
     ("text", "in_short_window", "in_full_window"),
     [
@@ -91,14 +98,16 @@ def test_more_words_than_there_was_time_for_are_a_loop():
     assert has_looped("One two three", 1, full_window=True)
 
 
-def guided(*readings):
+def guided(*readings, language="auto", dictate=None):
     """What is made of these readings, each with its log odds, in a small workspace."""
     vocabulary = Vocabulary(Settings())
     examples = ["Undo that.", "撤销。", "Add milk to the list.", "Take eggs off the list.", "Take it off the list."]
     vocabulary.know(Names(files=("canal-trip.md", "orders.py")), lambda: examples)()
+    vocabulary.observe(ModesChanged(speak=False, dictate=dictate))
     whisper = Scripted(chinese=not readings[0][0].isascii())
+    whisper.languages = ("en", "zh", "fr")
     whisper.decode = lambda _, language, *__: [Reading(text, language, odds, 3, 0, False) for text, odds in readings]
-    return heard(whisper, plausibility=vocabulary.plausibility, is_familiar=vocabulary.is_familiar)
+    return heard(whisper, language=language, plausibility=vocabulary.plausibility, is_familiar=vocabulary.is_familiar)
 
 
 def test_the_usual_phrasing_and_the_workspaces_words_settle_a_close_call():
@@ -109,6 +118,32 @@ def test_the_usual_phrasing_and_the_workspaces_words_settle_a_close_call():
 def test_they_never_outweigh_the_sound_nor_bend_a_new_name():
     assert guided(("Add silk to the list.", -0.2), ("Add milk to the list.", -4)).text == "Add silk to the list."
     assert guided(("Create order.py", -1), ("Create orders.py", -1.1)).text == "Create order.py"
+
+
+@pytest.mark.parametrize("case", [{"language": "fr"}, {"dictate": "clipboard"}])
+def test_they_have_no_say_in_another_language_or_in_dictation(case):
+    readings = ("Take jam of the list.", -1), ("Take jam off the list.", -1.5)
+    assert guided(*readings, **case).text == "Take jam of the list."
+
+
+@pytest.mark.parametrize(
+    ("said", "smoother"),
+    [
+        ("Add milk sparingly to the list.", "Add milk to the list."),
+        ("Gently taking it off the list.", "Take it off the list."),
+        ("Kindly take it off list.", "Take it off the list."),
+        ("Do not undo that.", "Undo that."),
+        ("Add no milk to the list.", "Add the milk to the list."),
+        ("Take it off the list? Don't.", "Take it off the list? That."),
+    ],
+)
+def test_no_reading_wins_by_leaving_out_a_word_or_a_negation(said, smoother):
+    assert guided((said, -1), (smoother, -1.01)).text == said
+    assert guided((smoother, -1), (said, -1.01)).text == smoother
+
+
+def test_a_word_that_was_heard_in_two_pieces_may_be_joined():
+    assert guided(("Un do that.", -1), ("Undo that.", -1.2)).text == "Undo that."
 
 
 def test_doubt_about_capitals_and_punctuation_is_no_doubt_about_the_words():
@@ -229,7 +264,14 @@ def test_a_graphics_card_without_its_libraries_gives_way_to_the_processor(monkey
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only the Linux build uses GNU OpenMP")
 def test_the_decoders_threads_spin_briefly_and_other_programs_are_not_told_to():
-    program = "import os, sayso.voice.activity as a; a.Silero(); print(os.environ.get('OMP_WAIT_POLICY'))"
+    program = """
+import os, sys, sayso.voice.activity as activity
+seen = set()
+sys.addaudithook(lambda event, _: event == "import" and seen.add(os.environ.get("OMP_WAIT_POLICY")))
+activity.Silero()
+print(*seen, flush=True)
+os.system("printenv OMP_WAIT_POLICY GOMP_SPINCOUNT")
+"""
     plain = {name: value for name, value in os.environ.items() if "OMP_" not in name}
     done = subprocess.run(
         [sys.executable, "-c", program], env=plain | {"OMP_DISPLAY_ENV": "true"}, capture_output=True, text=True

@@ -210,3 +210,22 @@ def test_private_mode_learns_without_storing(sayso_home):
     mine.learn("Email she vaughn", "Email Shivaun", is_common)
     assert mine.resolve("Tell she vaughn")[0] == "Tell Shivaun"
     assert not (sayso_home / "corrections.json").exists()
+
+
+def test_corrections_that_cannot_be_read_are_set_aside_and_never_overwritten(sayso_home):
+    slips = {b'{"pie torch": "PyTorch",}', b'["PyTorch"]', b"\xff"}
+    for slip in slips:
+        (sayso_home / "corrections.json").write_bytes(slip)
+        vocabulary().learn("Email she vaughn", "Email Shivaun", is_common)
+        assert vocabulary().resolve("Tell she vaughn")[0] == "Tell Shivaun"
+    assert {file.read_bytes() for file in sayso_home.glob("corrections.invalid-*.json")} == slips
+
+
+def test_paths_are_indexed_once_while_the_symbols_come_and_go(monkeypatch):
+    mine, paths = Vocabulary(Settings()), Names(files=NAMES.files, folders=NAMES.folders)
+    mine.know(paths)()
+    monkeypatch.delattr("sayso.voice.lexicon._Paths")
+    said = "what does parse line do in sensor reader dot pie"
+    for names, symbol in ((NAMES, "parse_line"), (paths, "parse line")):
+        mine.know(names)()
+        assert mine.resolve(said)[0] == f"what does {symbol} do in sensor_reader.py"
