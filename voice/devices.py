@@ -42,17 +42,24 @@ class Devices:
         return await self._link_to_use() or await self._running_local()
 
     async def watch(self) -> AsyncGenerator[str | None]:
-        """The current microphone's name, now and whenever it changes. None means that there is none."""
-        last: str | None = ""
+        """The current microphone's name, now and whenever it or `inputs` changes. None means that there is none."""
+        last = None
         while True:
             name = None
             with contextlib.suppress(SaysoError):
-                # Even beside a link, so that the settings can list this machine's microphones.
-                own = await self._local(restart=False)
-                device = own if self._is_named(own) else await self.newest_link() or own
+                link = await self.newest_link()
+                if link and not self._settings.microphone:
+                    device = link
+                else:
+                    own = await self._local(restart=False)
+                    device = own if self._is_named(own) else link or own
                 name = device.name if _hears(device) else None
-            if name != last:
-                yield (last := name)
+            if (seen := (name, self.inputs())) != last:
+                last = seen
+                yield name
+            with contextlib.suppress(SaysoError):
+                # Even beside a link, so that the settings can list this machine's microphones.
+                await self._local(restart=False)
             await asyncio.sleep(WATCH_S)
 
     def inputs(self) -> list[str]:

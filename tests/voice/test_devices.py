@@ -273,8 +273,9 @@ async def test_naming_a_microphone_of_this_machine_puts_it_before_the_link(lapto
     devices = Devices(settings := Settings())
     try:
         names = devices.watch()
-        assert await anext(names) == "air (ssh)"
-        assert devices.inputs() == ["Headset", "Desk"]
+        # The link does not wait for this machine's own sound system.
+        assert (await anext(names), devices.inputs()) == ("air (ssh)", [])
+        assert (await anext(names), devices.inputs()) == ("air (ssh)", ["Headset", "Desk"])
         for setting, name in (("desk", "Desk"), ("absent", "air (ssh)"), ("head", "Headset"), ("", "air (ssh)")):
             settings.microphone = setting
             assert [(await devices.current()).name, (await devices.speaker()).name, await anext(names)] == [name] * 3
