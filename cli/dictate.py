@@ -11,6 +11,7 @@ import typer
 
 from ..core.errors import SaysoError
 from ..core.text import visible
+from . import options
 
 if TYPE_CHECKING:
     import asyncio
@@ -27,10 +28,11 @@ def register(app: typer.Typer) -> None:
 
 
 def dictate(
+    context: typer.Context,
     to: Annotated[
         str, typer.Option(metavar="PLACE", help="clipboard, window, stdout, or a tmux pane such as %3.")
     ] = "clipboard",
-    language: Annotated[str | None, typer.Option(help="auto, en, zh or another Whisper language code.")] = None,
+    language: options.Language = None,
     tidy: Annotated[bool | None, typer.Option(help="Let the model fix punctuation and fillers.")] = None,
 ) -> None:
     """Type with your voice. Press Enter or run it again to stop; Ctrl+C discards."""
@@ -40,9 +42,8 @@ def dictate(
         if switch:
             import asyncio
 
-            from ..core.config import load_settings
-
-            asyncio.run(_dictate(load_settings(language=language, tidy_dictation=tidy), to, switch))
+            settings = options.settings_for(context, language=language, model=None, private=None, tidy_dictation=tidy)
+            asyncio.run(_dictate(settings, to, switch))
 
 
 async def _dictate(settings: "Settings", to: str, switch: "socket") -> None:
@@ -78,9 +79,12 @@ def _stop_signal(switch: "socket") -> "asyncio.Event":
     stoppers = [switch.fileno(), *([0] if _owns_terminal() else [])]
 
     def on_stop() -> None:
+        # By a second time, the switch's number may belong to another file.
+        if not stoppers:
+            return
         stop.set()
-        for stopper in stoppers:
-            loop.remove_reader(stopper)
+        while stoppers:
+            loop.remove_reader(stoppers.pop())
         # From here on, running the command again starts the next dictation.
         switch.close()
         if _owns_terminal():

@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 from ..core.commands import Command
-from ..core.errors import SaysoError
 from ..core.events import ConversationOpened, Emit, Event, Notice
 from ..core.settings import Settings
 
@@ -30,12 +29,13 @@ class EngineThread:
     def preview(self, listener: Emit) -> None:
         """Give out the conversation that the engine will reopen, without waiting for the engine's imports."""
         if self._resume:
-            from ..memory.conversations import last_conversation
+            # The engine meets the same fault, whatever it is, and reports it.
+            with suppress(Exception):
+                from ..memory.conversations import last_conversation
 
-            # The engine meets the same fault, and reports it.
-            with suppress(SaysoError):
-                self._previewed = last_conversation(self._settings, self._root)
-                listener(self._previewed)
+                opened = last_conversation(self._settings, self._root)
+                listener(opened)
+                self._previewed = opened
 
     def start(self, listener: Emit) -> None:
         self._thread = threading.Thread(target=self._loop.run_until_complete, args=[self._run(listener)], daemon=True)

@@ -21,7 +21,8 @@ def settings_for(context: typer.Context, **flags: Any) -> "Settings":
     from ..core.config import load_settings
 
     outer: dict[str, Any] = context.find_root().params
-    settings = load_settings(**{name: value or outer.get(name) or None for name, value in flags.items()})
+    shared = {name: value or outer[name] or None for name, value in flags.items() if name in outer}
+    settings = load_settings(**flags | shared)
     _start_logging(settings.debug and not settings.private)
     return settings
 

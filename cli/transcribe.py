@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from . import options
+
 MAX_MINUTES = 240
 
 
@@ -15,19 +17,19 @@ def register(app: typer.Typer) -> None:
 
 
 def transcribe(
+    context: typer.Context,
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="WAV, MP3, M4A, FLAC or OGG files.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print path, text, language and seconds as JSON.")] = False,
-    language: Annotated[str | None, typer.Option(help="auto, en, zh or another Whisper language code.")] = None,
+    language: options.Language = None,
 ) -> None:
     """Turn speech into text, one line a file."""
-    from ..core.config import load_settings
     from ..core.errors import SaysoError
     from ..core.text import visible
     from ..voice.files import read_audio
     from ..voice.transcriber import Transcriber
     from .console import report, tell
 
-    transcriber = Transcriber(load_settings(language=language), report)
+    transcriber = Transcriber(options.settings_for(context, language=language, private=None), report)
     failed = False
     for path in files:
         began = time.perf_counter()

@@ -29,3 +29,13 @@ async def test_the_last_conversation_comes_before_the_engine_and_only_once(works
     finally:
         engine.stop()
     assert opened()[1:] == [[]]
+
+
+def test_a_fault_in_the_preview_is_left_to_the_engine(workspace, monkeypatch):
+    def fail(*_):
+        raise KeyError("damaged")
+
+    monkeypatch.setattr("sayso.memory.conversations.last_conversation", fail)
+    events = []
+    EngineThread(Settings(), workspace, resume=True).preview(events.append)
+    assert events == []
