@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.gates import NO, User, after, fill, tree
 
-from sayso.tools.undo import journal, snapshot
+from sayso.tools.undo import journal, restore, snapshot
 
 FILES = {"a": "one\n", "d/b": "two\n", "d/e/c": b"\0binary", ".gitignore": "ignored\n", "ignored": "x", "-名 字": "好"}
 
@@ -200,3 +200,18 @@ async def test_every_restored_file_is_on_the_disk_before_its_copy_is_dropped(use
     monkeypatch.setattr(os, "fsync", lambda descriptor: synced.add(os.fstat(descriptor).st_ino))
     await user.run("undo")
     assert synced == {os.stat(name).st_ino for name in ("a", "d/b")}
+
+
+async def test_an_undo_that_fails_halfway_syncs_what_it_wrote(user, monkeypatch):
+    await user.command(lambda: (os.remove("a"), os.remove("d/b")))
+    synced, replacing = set(), restore.replacing
+
+    def only_the_first(path, *arguments, **options):
+        if path.name == "b":
+            raise OSError("The disk is full")
+        return replacing(path, *arguments, **options)
+
+    monkeypatch.setattr(restore, "replacing", only_the_first)
+    monkeypatch.setattr(os, "fsync", lambda descriptor: synced.add(os.fstat(descriptor).st_ino))
+    assert (await user.run("undo")).status == "failed"
+    assert synced == {os.stat("a").st_ino}

@@ -35,10 +35,17 @@ def restore(root: Path, reversal: Reversal, copy: Callable[[str], bytes], stop: 
         place(now).rename(place(was))
     # What is new goes first, which also makes room on a full disk.
     staying = [step.path for step in reversed(steps) if step.now and not _clear(place(step.path), step)]
-    for step in steps:
-        if step.wanted:
-            _put_back(place(step.path), step.now, step.wanted, copy, sync=not _can_sync_later(step))
-    sync_all(root / step.path for step in steps if _can_sync_later(step))
+    unsynced: list[Path] = []
+    try:
+        for step in steps:
+            if step.wanted:
+                target, later = place(step.path), _can_sync_later(step)
+                _put_back(target, step.now, step.wanted, copy, sync=not later)
+                if later:
+                    unsynced.append(target)
+    finally:
+        # The next undo will find these files in place, and drop their copies without writing them again.
+        sync_all(unsynced)
     # A folder may be read-only, so it gets its mode once it is filled.
     for step in reversed(steps):
         if step.wanted and step.wanted.is_folder:
@@ -66,7 +73,7 @@ def _clear(target: Path, step: Step) -> bool:
 
 
 def _can_sync_later(step: Step) -> bool:
-    """A readable file that replaces nothing, so that a power cut before then costs only another undo."""
+    """A readable file that replaces nothing, so that a power cut can harm only it, while its copy is kept."""
     return step.now is None and bool(step.wanted and step.wanted.is_file and step.wanted.mode & stat.S_IRUSR)
 
 
