@@ -14,8 +14,6 @@ from . import folders
 from .errors import SaysoError
 from .events import Emit, Progress
 
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-
 MODEL_FILES = ("*.json", "*.txt", "*.model", "model*.safetensors")
 
 

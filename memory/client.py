@@ -215,7 +215,7 @@ def _launch(setup: Setup) -> subprocess.Popen[bytes]:
         [sys.executable, "-P", "-m", f"{__package__}.helper", *setup],
         # Chroma reads .env from the current folder, and its settings name classes to import.
         cwd=folders.sockets(),
-        env=os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_TELEMETRY": "1"},
+        env=os.environ | {"HF_HUB_OFFLINE": "1"},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

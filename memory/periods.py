@@ -5,12 +5,13 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from ..core.numbers import COUNTS, NUMBERS
+
 DAY = timedelta(days=1)
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
-_ENGLISH_NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _NUMBERS = (
-    {word: number for number, word in enumerate(_ENGLISH_NUMBERS, 1)}
+    NUMBERS
     | {word: number for number, word in enumerate([*"一二三四五六七八九十", "十一", "十二"], 1)}
     | {"a": 1, "两": 2, "日": 7, "天": 7}
 )
@@ -103,7 +104,7 @@ _READERS: list[tuple[str, Callable[[dict[str, str], datetime], Span]]] = [
     (rf"(?P<name>{'|'.join(_DAYS_BACK)})(?![-_.]\w)", _named_day),
     (rf"\b(?:on|last) (?P<name>{'|'.join(_WEEKDAYS)})\b", _weekday),
     ("(?P<earlier_week>上个?)?(?:周|星期|礼拜)(?P<name>[一二三四五六日天])", _weekday),
-    (rf"\b(?P<count>\d\d?|a|{'|'.join(_ENGLISH_NUMBERS)}) (?P<unit>day|week|month|year)s? ago\b", _ago),
+    (rf"\b(?P<count>\d\d?|a|{'|'.join(COUNTS[1:])}) (?P<unit>day|week|month|year)s? ago\b", _ago),
     (r"(?P<count>\d\d?|[一两二三四五六七八九十])个?(?P<unit>天|周|星期|月|年)[以之]?前", _ago),
     (r"\b(?:this|(?P<last>last)) (?P<unit>week|month|year)\b", _ago),
     ("(?:[这本今]|(?P<last>[上去]))个?(?P<unit>周|星期|礼拜|月|年)", _ago),
