@@ -24,14 +24,18 @@ def test_only_a_lone_y_approves(real_model, workspace):
             time.sleep(QUIET_S)
             return terminal.wait_for("y approve") and not made.exists()
 
-        draft = ""
-        for keys in ("\r", "y\r", "\x1b[200~y\x1b[201~", "yes and ", "yyyyyy", "请帮我看一下文件"):
+        # These leave only a passing hint or a single letter, so the digits after them show that they have arrived.
+        for keys in ("\r", "y\r", "\x1b[200~y\x1b[201~"):
             terminal.type(keys)
-            draft += "" if "\r" in keys else "y" if "\x1b" in keys else keys
+            time.sleep(QUIET_S)
+        terminal.type("1234")
+        draft = "y1234"
+        assert is_still_asking(draft)
+        # Each in one write, since a stall after a y would leave it alone. tests/tui has the held key's slow repeat.
+        for keys in ("yes and ", "yyyyyy", "请帮我看一下文件"):
+            terminal.type(keys)
+            draft += keys
             assert is_still_asking(draft)
-        # A hold: the key, the system's wait for the first repeat, then the repeats.
-        terminal.tmux("send-keys", "y", ";", "run-shell", "-d", "0.25", ";", "send-keys", "yyy")
-        assert is_still_asking(f"{draft}yyyy")
         terminal.press("y")
         wait_until(made.exists, "the approved command to run")
         terminal.wait_for(draft)

@@ -14,11 +14,12 @@ from sayso.agents.tidy import tidy
 from sayso.core.errors import SaysoError
 from sayso.core.settings import Settings
 from sayso.voice import delivery
+from sayso.voice.likeness import letters
 from sayso.voice.whisper_files import install
 
 SENTENCE = "Please bring the blue folder to the meeting."
 # Every word, and no key besides. Capitals and stops are close calls for the model.
-HEARD = re.compile(r"please,? bring the blue folder to the meeting[.!]?", re.IGNORECASE)
+HEARD = re.compile("[,.]? ".join(SENTENCE.rstrip(".").split()) + "[.!?]*", re.IGNORECASE)
 AWKWARD = "-n $(id); 你好\nsecond\tline;\n"
 AS_ONE_LINE = "-n $(id); 你好 second line;"
 
@@ -134,7 +135,7 @@ async def test_a_window_gets_text_as_text_and_the_clipboard_keeps_its_lines(wind
 async def test_a_real_model_tidies_a_question_and_does_not_answer_it(real_model):
     async with Models(Settings(), print) as models:
         tidied = await tidy("uh how many legs does a spider have", models, await models.ready(real_model))
-    assert re.fullmatch(r"How many legs does a spider have\W?", tidied)
+    assert letters(tidied) == letters("How many legs does a spider have?")
 
 
 async def test_one_dictation_does_not_run_into_the_last(monkeypatch):

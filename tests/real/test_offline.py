@@ -17,6 +17,8 @@ from sayso.core import folders
 OLLAMA_PORT, DNS_PORT = 11434, 53
 # Libraries report some seconds after they load. Waiting can only show more, so it cannot fail the test by chance.
 WATCH_S = 15
+# Where programs, libraries and models are.
+PASSED_ON = re.compile(r"HOME|PATH|LD_LIBRARY_PATH|OLLAMA_MODELS|(SAYSO|XDG)_\w+|\w+_CACHE(_DIR)?|HF_HOME")
 ADDRESS = re.compile(r'sin6?_port=htons\((\d+)\)[^"]*"([^"]+)"')
 
 
@@ -27,8 +29,7 @@ def cut_off(folder, trace):
     command = [
         # A user's variables: libraries keep quiet where they see a build machine's, or this process's own switches.
         *["env", "-i", "OLLAMA_NOPRUNE=1"],
-        *[f"{name}={value}" for name, value in os.environ.items() if re.match(r"SAYSO_|XDG_|OLLAMA_MODELS", name)],
-        *[f"{name}={os.environ[name]}" for name in ("HOME", "PATH")],
+        *[f"{name}={value}" for name, value in os.environ.items() if PASSED_ON.fullmatch(name)],
         *["bwrap", "--unshare-net", "--unshare-pid", "--die-with-parent", "--dev-bind", "/", "/", "--proc", "/proc"],
         # A system resolver's socket would carry a look-up out unseen.
         *["--tmpfs", "/run", "--ro-bind", resolver, Path("/etc/resolv.conf").resolve()],

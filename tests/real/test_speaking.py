@@ -9,6 +9,7 @@ from sayso.core.events import Speaking, Text, TurnEnded, TurnStarted
 from sayso.core.settings import Settings
 from sayso.voice import mouth as mouth_module
 from sayso.voice.devices import Devices
+from sayso.voice.likeness import letters
 from sayso.voice.mouth import Mouth
 from sayso.voice.transcriber import Transcriber
 
@@ -46,6 +47,6 @@ async def test_a_reply_is_spoken_as_it_streams_without_its_code_and_can_be_silen
         await mouth.close()
         await devices.close()
 
-    heard = (await asyncio.to_thread(Transcriber(settings, print).transcribe, reply)).text.lower()
-    assert all(words in heard for words in ("program is ready", "looks like this", "on the screen")), heard
+    heard = letters((await asyncio.to_thread(Transcriber(settings, print).transcribe, reply)).text)
+    assert all(letters(words) in heard for words in ("program is ready", "looks like this", "on the screen")), heard
     assert "banana" not in heard

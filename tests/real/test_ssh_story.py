@@ -9,6 +9,8 @@ from support.sshd import HOST, SlowLink, sshd
 from support.terminal import SAYSO, Terminal
 from support.waiting import wait_until
 
+from sayso.voice.likeness import letters
+
 LISTENING = "● listening"
 LINKED = r"mic \w"
 
@@ -26,7 +28,7 @@ def clear_prompt(laptop, words):
     def is_clear():
         laptop.press("C-u")
         screen = laptop.screen()
-        return words not in screen and "Space to talk" in screen
+        return words not in screen.lower() and "Space to talk" in screen
 
     wait_until(is_clear, "the prompt to clear")
 
@@ -103,7 +105,7 @@ def test_the_app_opens_on_the_server_and_speaks_and_dictates_on_the_laptop(real_
         submit(laptop, "/dictate")
         laptop.wait_for("Dictating to clipboard")
         say(laptop, sound, "Please bring the blue folder.")
-        wait_until(lambda: "bring the blue folder" in laptop.tmux("list-buffers"), "the laptop's clipboard")
+        wait_until(lambda: "bringthebluefolder" in letters(laptop.tmux("list-buffers")), "the laptop's clipboard")
 
         laptop.press("C-s")
         laptop.wait_for("Spoken replies are on")
