@@ -5,6 +5,7 @@ import re
 
 from ..core import events as e
 from ..core.errors import SaysoError
+from ..core.text import is_chinese
 from .abilities.mending import Redirected
 from .agent_loop import work_as_an_agent
 from .performing import perform_pending, project_guide, settle
@@ -26,6 +27,8 @@ _USUAL_TOOLS = {
     **{action: f"{action}_file" for action in ("delete", "move", "copy")},
     **dict.fromkeys(("run", "test", "fix", "shell"), "run_command"),
 }
+# The examples cover these, so they are planned like the built-in tools.
+_WEB_TOOLS = ("web_search", "fetch_page")
 _ANOTHER_STEP = re.compile(r"\b(?:and|then|if|unless|until|each|every)\b|然后|并|如果|直到|每个", re.IGNORECASE)
 
 
@@ -35,7 +38,7 @@ async def answer(turn: Turn, steps: list[Step] | None = None) -> e.TurnStatus:
         await _work(turn, steps)
     except Redirected as other:
         settle(turn, "skipped")
-        turn.text = str(other)
+        turn.text, turn.chinese, turn.session.thread.question = str(other), is_chinese(str(other)), None
         return await answer(turn)
     except Question as question:
         turn.question = question
@@ -116,9 +119,11 @@ async def _bring_in_extensions(turn: Turn, intents: list[Intent]) -> list[str]:
         for name in (await most_relevant(turn, descriptions, named_only=is_plain))[:1]:
             turn.guidance = skills[name].body
             turn.emit(e.Notice(message=f"Using the skill {name}."))
-    usable = plannable(turn) - {"web_search", "fetch_page"}
-    own = {name: tool.description for name, tool in session.extensions.tools.items() if name in usable}
-    return await most_relevant(turn, own, named_only=is_plain)
+    own = {name: tool.description for name, tool in session.extensions.tools.items() if name not in _WEB_TOOLS}
+    usable = plannable(turn)
+    _check_role(turn, [Step(name) for name in own.keys() - usable if "_" in name and name in turn.text])
+    offered = {name: description for name, description in own.items() if name in usable}
+    return await most_relevant(turn, offered, named_only=is_plain or bool(turn.guidance))
 
 
 async def _needs_the_model(turn: Turn, intents: list[Intent]) -> bool:

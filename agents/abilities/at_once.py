@@ -10,7 +10,7 @@ from ..turn import Turn
 from ..understanding.wording import is_thanks
 from .numbers import in_digits
 
-_LEAD_IN = r"(?:(?:so|and|hey|oh|um|ok(?:ay)?|by the way|quick(?:ly)?|please|sorry|tell me|对了|请问|那)\W*)*"
+_LEAD_IN = r"(?:(?:so|and|hey|oh|um|ok(?:ay)?|by the way|quick(?:ly)?|please|sorry|tell me|对了|请问|那)[\s,.，]*)*"
 _TIME = re.compile(
     rf"{_LEAD_IN}(?:what time is it|what(?:['’]s| is) the (?:current )?time|(?:现在是?)?几点(?:钟|了)*|现在是?什么时间)"
     r"(?: right)?(?: now)?\W*",
@@ -31,7 +31,7 @@ _OPERATIONS: dict[str, tuple[str, Callable[[Decimal, Decimal], Decimal]]] = {
 _AMOUNT = r"(\d{1,3}(?:,\d{3}){1,4}|\d{1,12})(\.\d{1,6})?"
 _SUM = re.compile(
     rf"{_LEAD_IN}(?:what(?:['’]s| is)|how much is|calculate|work out|算一?下)? ?{_AMOUNT} ?"
-    rf"({'|'.join(_OPERATIONS)}) ?{_AMOUNT} ?(?:(?:等于|是|得)(?:多少|几))?\W*",
+    rf"({'|'.join(_OPERATIONS)}) ?{_AMOUNT} ?(?:(?:等于|是|得)(?:多少|几))?[\s.?=。？]*",
     re.IGNORECASE,
 )
 

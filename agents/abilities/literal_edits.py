@@ -15,7 +15,6 @@ REMOVAL = re.compile(
     r"\b(?:remove|delete|drop|take|cross|strike|rid|scratch|cut|erase|clear|empty|wipe)\b|删[除掉去]?|[去划拿]掉|移除|清空",
     re.IGNORECASE,
 )
-NO_LONGER = re.compile(r"\b(?:lose|bin|ditch|tick|done|got|bought|finished|need|want|go)\b|不[要用]|[好完]了", re.I)
 # In "it should drop empty rows", it is the code that is to remove something.
 _BEHAVIOUR = re.compile(r"\b(?:should|must|needs? to|so (?:that|it)|make it|have it|when|if)\b|应该|让它|时", re.I)
 _CLEARING = re.compile(r"\b(?:clear|empty|wipe|everything|contents?)\b|清空|内容", re.IGNORECASE)
@@ -57,7 +56,7 @@ def literal_edit(text: str, request: str, slots: dict[str, str], language: str =
         # In "disable debug", the verb is no value.
         slots = slots | {"new": ""}
     order = bare_order(request, slots)
-    if language and (printing := with_other_words(text, request)):
+    if language and "old" not in slots and (printing := with_other_words(text, request)):
         edited = printing
     elif "item" in slots:
         edited = without_items(text, slots["item"])
@@ -103,15 +102,17 @@ def _changed(text: str, request: str, slots: dict[str, str], language: str) -> s
     # In "change the port to 80", it is the port's value that changes.
     is_key = (new[:1].isdigit() or not _RENAMING.search(order)) and is_setting(part, old)
     # In "the fee should be 40", it is not the word "fee" that changes.
-    names_its_value = (
-        kind_of(new) and not is_key and not re.search(r"\d", old) and not kind_of(old) and old.lower() not in COUNTS
-    )
+    is_a_value = re.search(r"\d", old) or kind_of(old) or old.lower() in COUNTS
+    is_to_the_letter = _RENAMING.search(order) or re.search(rf"[{_QUOTES}]{re.escape(old)}", request)
+    is_its_name = old and kind_of(new) and not (is_key or is_a_value or is_to_the_letter or language)
+    if "once" in slots and (pattern := _occurrences(part, old)) and len(pattern.findall(part)) > 1:
+        old = ""
     edited = (
         (key and with_setting(part, key, new, request, old))
-        or (old and names_its_value and not language and with_value(part, old, new))
+        or (is_its_name and with_value(part, old, new))
         or (old and not is_key and _replaced(part, old, new, order))
         or with_setting(part, key or old or order, new, request)
-        or (not language and (key or not old) and with_value(part, f"{key} {order}", new))
+        or (not language and (key or not old) and "once" not in slots and with_value(part, key, new))
     )
     return text[: span[0]] + edited + text[span[1] :] if isinstance(edited, str) and edited else None
 

@@ -25,6 +25,7 @@ _REFUSAL = re.compile(
     re.IGNORECASE,
 )
 _FAULT_OF_ITS_OWN = re.compile(r"^(?:E +)?(?:ModuleNotFound|Name|Syntax|Indentation)Error\b", re.MULTILINE)
+_FRAME = re.compile(r'(?:^ *File "|^)([^\s":]+)(?:", line |:)\d', re.MULTILINE)
 _OTHER_NAME = re.compile(
     r"\W*(?:(?:no|sorry|actually)\W+|不[，,]\s*)?(?:(?:(?:call|name) it|I meant?|use|make it|"
     r"(?:save|put) it (?:as|in|to)|"
@@ -105,8 +106,9 @@ def _culprit(turn: Turn, step: Step, output: str) -> str | None:
     said = re.findall(r"[\w./-]+\.\w+", f"{step.arguments['command']}\n{clipped(output, 2000)}")
     root = f"{turn.session.root}/"
     named = [path for path in (name.removeprefix(root).removeprefix("./") for name in said) if path in files]
-    if named and is_test(named[-1]) and _FAULT_OF_ITS_OWN.search(output):
-        return named[-1]
+    frames = [name.removeprefix(root) for name in _FRAME.findall(output[-20_000:]) if name.removeprefix(root) in files]
+    if frames and _FAULT_OF_ITS_OWN.search(output):
+        return frames[-1]
     if sources := [path for path in named if not is_test(path)]:
         return sources[-1]
     tested = set(map(name_tested_by, named))

@@ -15,6 +15,11 @@ _COMPUTED = re.compile(
 )
 _HAS_LOGIC = re.compile(r"function|\b(?:and|then|if|when|loop)\b|函数|并|然后|如果|循环", re.IGNORECASE)
 _PRINTED = re.compile(r"""(?:print|console\.log|echo|puts)[( ](?P<text>"[^"\n]*"|'[^'\n]*')\)?;?$""", re.MULTILINE)
+_MAKE_IT = re.compile(
+    r"(?:\b(?:make|have|get|let|change)(?: \S+){1,3}|\bshould) (?<!the )(?:print|say|output) "
+    r"|(?:改[成为]|让.{1,12})(?:打印|输出|显示)",
+    re.IGNORECASE,
+)
 _AS_WELL = re.compile(
     r"\b(?:also|too|as well|add|another|instead of|after|before|first|then)\b|[也还加]|再(?!改|换)|之[前后]", re.I
 )
@@ -31,7 +36,10 @@ def words_to_print(request: str) -> str | None:
 def with_other_words(code: str, request: str) -> str | None:
     """A program that prints one text, made to print what the request says instead."""
     words, printed = words_to_print(request), list(_PRINTED.finditer(code))
-    if not words or len(printed) != 1 or _AS_WELL.search(request) or re.search(r"[$`]", words):
+    if not words or len(printed) != 1 or not _MAKE_IT.search(request) or _AS_WELL.search(request):
+        return None
+    if re.search(r"[$`]", words) or re.search(rf"\b{re.escape(words)}\b", _PRINTED.sub("", code)):
+        # They would be run, or they are a name in the code.
         return None
     start, end = printed[0].span("text")
     return code[:start] + json.dumps(words, ensure_ascii=False) + code[end:]

@@ -29,11 +29,11 @@ def with_value(text: str, about: str, new: str) -> str | None:
         return None
     wanted, scores = keywords(about), dict[tuple[int, int], int]()
     for sentence in re.finditer(r"[^\n]+?(?:[.!?](?= )|[。！？；]|$)", text, re.MULTILINE):
-        for value in kind.finditer(text, *sentence.span()):
-            scores[value.span()] = len(wanted & keywords(sentence[0]))
+        if values := [value.span() for value in kind.finditer(text, *sentence.span())]:
+            scores |= dict.fromkeys(values, len(wanted & keywords(sentence[0])))
     most = max(scores.values(), default=0)
     best = [span for span, score in scores.items() if score == most]
-    # With no word in common, a lone number may be anything.
-    if len(best) != 1 or (not most and new[0].isdigit()):
+    # With no word in common, a lone day will do only if nothing else was named, and a lone number never.
+    if len(best) != 1 or (not most and (wanted or new[0].isdigit())):
         return None
     return text[: best[0][0]] + new + text[best[0][1] :]

@@ -55,14 +55,17 @@ def with_its_subject(intent: Intent, last: Intent | None) -> Intent:
         return intent
     if last.action in ("ask", "search"):
         return replace(intent, slots=slots | {"key": last.slots.get("text") or bare_order(last.order, last.slots, ())})
-    before = last.slots.get("new") or last.slots.get("text", "")
-    numbers = _NUMBER.findall(before)
-    old = numbers[0] if len(numbers) == 1 and _NUMBER.fullmatch(slots.get("new", "")) else before
-    if last.action != "edit" and old == before and len(before.split()) > len(slots.get("new", "").split()) + 1:
+    if last.action not in ("edit", "append", "create"):
+        return intent
+    old, new = last.slots.get("new") or last.slots.get("text", ""), slots.get("new", "")
+    if key := last.slots.get("key"):
+        return replace(intent, slots=slots | {"key": key})
+    if len(_NUMBER.findall(old)) == 1 and _NUMBER.fullmatch(new):
+        new = _NUMBER.sub(new, old)
+    elif not (old and new) or len(old.split()) > len(new.split()) + 1:
         # One word does not stand for a whole line.
-        old = ""
-    inherited = {"key": last.slots.get("key", ""), "old": old if last.action in ("edit", "append", "create") else ""}
-    return replace(intent, slots=slots | {slot: words for slot, words in inherited.items() if words})
+        return intent
+    return replace(intent, slots={"old": old, "new": new, "once": ""})
 
 
 def _takes_an_item_off(last: Intent) -> bool:

@@ -1,18 +1,16 @@
 """Plans for changing files that are there."""
 
-import asyncio
 import re
 from pathlib import PurePosixPath
 
-from ..abilities.literal_edits import NO_LONGER, REMOVAL
+from ..abilities.literal_edits import REMOVAL
 from ..abilities.passages import names_a_part
 from ..naming import code_language, free_name
 from ..thread import Question
 from ..understanding.finder import FOLDER_WORD, is_pronoun, written_name
 from ..understanding.intent import Intent
-from ..understanding.peeking import has_item
-from ..understanding.pointing import BY_ORDER
 from .draft import Draft
+from .lists import take_for_an_item
 from .talk import TO_DO, changes_a_to_do, remember
 from .writing import code
 
@@ -22,15 +20,6 @@ _EMPTIES = re.compile(r"\b(?:clear|empty)\b(?! out| away| (?:file|folder|directo
 _NOT_AT_THE_END = re.compile(
     r"\b(?:top|start|beginning|before|above|below|mark)\b|\bafter (?!that)|开头|前面(?!那)", re.I
 )
-_A_FILE = re.compile(
-    r"\b(?:whole|entire|(?<!from the )(?:file|folder|directory|script|log)s?)\b|文件(?![里中])|目录|脚本|日志|整个",
-    re.I,
-)
-_NOT_A_WHOLE_ITEM = re.compile(
-    r"\b(?:words?|letters?|commas?|spaces?|duplicates?|blank|empty|all|every)\b|[词字]|重复|所有", re.I
-)
-_OFF_A_LIST = re.compile(r"\b(?:from|off|out of|on)\b|[里中上从]", re.IGNORECASE)
-_OF_SEVERAL = re.compile(r"\b(?:those|them|two)\b|两个", re.IGNORECASE)
 _RENAME = re.compile(r"renam|\bcall|\bname|same (?:folder|place)|同一个|改名|命名|改成|改为|叫", re.IGNORECASE)
 
 
@@ -67,7 +56,7 @@ async def edit(draft: Draft, intent: Intent) -> None:
     if await changes_a_to_do(draft, intent):
         return None
     if "new" not in intent.slots and "text" not in intent.slots:
-        await _take_for_an_item(draft, intent)
+        await take_for_an_item(draft, intent)
     name = intent.slots.get("file", "")
     is_new = written_name(name) == name and not (draft.files.exists(name) or draft.finder.exact(name))
     if is_new and code_language(name) and not draft.finder.similar(name) and not REMOVAL.search(intent.order):
@@ -115,37 +104,10 @@ def _destination(draft: Draft, intent: Intent, source: PurePosixPath, *, into: b
 async def delete(draft: Draft, intent: Intent) -> None:
     if await changes_a_to_do(draft, intent):
         return None
-    if names_a_part(intent.order) or _EMPTIES.search(intent.order) or await _take_for_an_item(draft, intent):
+    if names_a_part(intent.order) or _EMPTIES.search(intent.order) or await take_for_an_item(draft, intent):
         return await edit(draft, intent)
     for path in await draft.files.files(intent):
         draft.add("delete_file", intent, path=path)
-
-
-async def _take_for_an_item(draft: Draft, intent: Intent) -> bool:
-    """Makes the intent an edit, if what it does away with is on a list: the one that it names, or the one in view."""
-    finder, order = draft.finder, intent.order
-    if named := finder.mentioned(order):
-        if len(named) > 1 or not _OFF_A_LIST.search(order):
-            return False
-        for start, end in reversed(finder.spans(order)):
-            order = order[:start] + order[end:]
-    elif written_name(order) or (BY_ORDER.search(order) and not _has_a_list_in_view(draft, order)):
-        return False
-    path = named[0] if named else finder.current
-    if not path or _A_FILE.search(order) or _NOT_A_WHOLE_ITEM.search(order) or names_a_part(order):
-        return False
-    if not await asyncio.to_thread(has_item, finder.root, path, order):
-        return False
-    is_removal = intent.action == "delete" or REMOVAL.search(order) or NO_LONGER.search(order)
-    if is_removal:
-        intent.action, intent.slots = "edit", {"file": path, "item": order}
-    return bool(is_removal)
-
-
-def _has_a_list_in_view(draft: Draft, order: str) -> bool:
-    """Or else "the first one" is one of several files."""
-    last = draft.turn.session.thread.last_work
-    return bool(last and last.action in ("read", "ask", "append", "edit")) and not _OF_SEVERAL.search(order)
 
 
 async def mkdir(draft: Draft, intent: Intent) -> None:

@@ -1,6 +1,7 @@
 """Requests that make sense only after the last one: an answer to a question, "again", "the same for…"."""
 
 import re
+from copy import deepcopy
 from dataclasses import replace
 
 from ..steps import Stop
@@ -52,7 +53,7 @@ async def in_context(turn: Turn, intents: list[Intent], finder: Finder) -> list[
 
 def _anew(turn: Turn, last: list[Intent]) -> list[Intent]:
     """Talk and writing are asked for in the new words, or the model would say the same."""
-    return [Intent("chat", turn.text)] if last[0].action in ("chat", "compose") else last
+    return [Intent("chat", turn.text)] if last[0].action in ("chat", "compose") else deepcopy(last)
 
 
 async def _answered(turn: Turn, question: Question, intents: list[Intent], finder: Finder) -> list[Intent]:
@@ -64,7 +65,7 @@ async def _answered(turn: Turn, question: Question, intents: list[Intent], finde
         # One word, such as "north", is no request, whatever it was taken for.
         is_new_request = is_new_request and bool(first.slots or not question.choices or len(text) > 20)
         value = None if is_new_request or _NEGATION.search(text) else await _file(question, text, finder)
-    elif is_question(text) or (
+    elif text.endswith(("?", "？")) or (
         is_new_request
         and question.slot not in first.slots
         and ("file" in first.slots or first.action in ("test", "undo"))
@@ -77,7 +78,7 @@ async def _answered(turn: Turn, question: Question, intents: list[Intent], finde
     if not value:
         return intents
     answered = replace(question.intent, slots=question.intent.slots | {question.slot: value})
-    return [answered if intent is question.intent else intent for intent in question.request]
+    return [answered if intent is question.intent else deepcopy(intent) for intent in question.request]
 
 
 async def _file(question: Question, text: str, finder: Finder) -> str | None:

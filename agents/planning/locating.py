@@ -4,12 +4,13 @@ import asyncio
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from ..phrases import as_code, as_text
 from ..thread import Question
 from ..turn import Turn
-from ..understanding.finder import Finder, is_pronoun, written_name
+from ..understanding.finder import Finder, is_pronoun, is_vague, written_name
 from ..understanding.intent import Intent
 from ..understanding.peeking import defining_files
 from ..understanding.pointing import BY_ORDER, EARLIER, OTHER, by_order
@@ -18,9 +19,8 @@ _MOST_CHOICES = 6
 _MOST_AT_ONCE = 12
 _COPY = re.compile(r"\bcopy\b|副本", re.IGNORECASE)
 _LATEST = re.compile(r"latest|newest|most recent|最新|最近", re.IGNORECASE)
-_EXCEPTION = re.compile(
-    r"\b(?:but|except|apart from|other than|keep|leave|not)\b|除了|保留|留着|留下|但", re.IGNORECASE
-)
+_POINTING = re.compile("|".join(p.pattern for p in (BY_ORDER, EARLIER, OTHER, _COPY)) + r"|\btwo\b", re.IGNORECASE)
+EXCEPTION = re.compile(r"\b(?:but|except|apart from|other than|keep|leave|not)\b|除了|保留|留着|留下|但", re.IGNORECASE)
 EVERY = re.compile(r"\b(?:all|both|every|each)\b|所有|全部|都", re.IGNORECASE)
 _THERE = ("it", "there", "in there", "that folder", "里面", "里头", "进去", "那里")
 _INTO_IT = re.compile(r"\bin(?:to)? (?:it|there)\b|进去|到里[面头]", re.IGNORECASE)
@@ -64,7 +64,7 @@ class Locator:
         phrase = intent.slots.get("file", "")
         if "\n" in phrase:
             return phrase.split("\n")
-        if exception := _EXCEPTION.search(intent.order):
+        if exception := EXCEPTION.search(intent.order):
             # What is to be spared must never be taken for the target.
             wanted = self.finder.mentioned(intent.order[: exception.start()])
             if len(wanted) != 1 or EVERY.search(intent.order) or "everything" in intent.order.lower():
@@ -89,27 +89,35 @@ class Locator:
             if not found and not self._planned and len(listed := self._last_listed()) == 1:
                 return listed
             return found or ([] if phrase else await self._defining(intent))
+        if _WHAT_WAS_WRITTEN.search(phrase) and not finder.mentioned(phrase):
+            return []
         found = self._among_planned(phrase) or await finder.find(phrase)
         if len(found) > 1 and _LATEST.search(intent.order):
             return [max(found, key=lambda path: ((finder.root / path).lstat().st_mtime // 60, path))]
         if not found and not written_name(phrase):
             found = finder.mentioned(intent.order) or finder.by_words(phrase, folders=True)
             found = found or await self._defining(intent)
-        return found or ([] if _WHAT_WAS_WRITTEN.search(phrase) else self._ask_for(intent, phrase))
+        return found or self._ask_for(intent, phrase)
 
     def _pointed_at(self, phrase: str) -> list[str]:
         """The files that "the other one", "the first list" or "the original" may be."""
         current = self.finder.current
         came_up = list(dict.fromkeys(reversed([*self._turn.focus.files, *self.named_so_far, *self._planned])))
         others = [path for path in came_up if path != current and self.exists(path) and not self.is_folder(path)]
-        if not OTHER.search(phrase) and self.finder.mentioned(phrase):
+        noun = _POINTING.sub(" ", phrase)
+        if noun == phrase or (not OTHER.search(phrase) and self.finder.mentioned(phrase)):
             return []
+        if not is_vague(noun):
+            # "The other invoice" can only be an invoice.
+            named = replace(self.finder, current="").by_words(noun)
+            return [path for path in named if path != current] if OTHER.search(phrase) else []
         if BY_ORDER.search(phrase):
             return by_order(phrase, self._last_listed() or [*others[:1], current] * bool(others))
         if EARLIER.search(phrase):
             return others[:1]
         if _COPY.search(phrase):
-            return self._planned[-1:] or [current] * bool(current)
+            last = self._turn.session.thread.last_work
+            return self._planned[-1:] or [current] * bool(last and last.action == "copy")
         if not current or not OTHER.search(phrase):
             return []
         suffix = PurePosixPath(current).suffix

@@ -17,6 +17,9 @@ from .draft import Draft
 from .looking import ask, read
 
 _THE_PROGRAM = re.compile(r"^(?:the|my|this|that) (?:app|program|project|script|code)$|^(?:这个)?(?:程序|项目|脚本)$")
+_MESSAGE = re.compile(
+    r"(?:\b(?:message(?: is| saying| to| of)?|call it|say(?:ing)?)[:,]? |(?:备注|信息|说明)[写是为]?[:：]?)(.+)", re.I
+)
 _ONCE_MORE = re.compile(r"\b(?:them|again|once more|re-?run)\b|再|重新", re.IGNORECASE)
 # A longer request to fix something describes the change; a shorter one only points at a failure.
 _LONGEST_POINTER = 50
@@ -89,8 +92,8 @@ async def shell(draft: Draft, intent: Intent) -> None:
         found = ([finder.current] if is_pronoun(phrase) else await finder.find(phrase)) if phrase else []
         if found := [*filter(None, found)] or finder.mentioned(intent.order):
             intent.slots["path"] = argument(found[0] if len(found) == 1 else await draft.files.file(intent))
-    if _is_a_commit(intent) and is_pronoun(intent.slots.get("text", "")):
-        intent.slots["text"] = f"Update {finder.current}" if finder.current else "Save work in progress"
+    if _is_a_commit(intent):
+        intent.slots["text"] = _commit_message(intent, finder.current)
     command = known_command(intent)
     has_a_source = intent.slots.get("path") or (draft.has_result and is_question(intent.order))
     if not command and "run_command" not in draft.turn.allowed and has_a_source:
@@ -101,6 +104,12 @@ async def shell(draft: Draft, intent: Intent) -> None:
         step.arguments["command"] = command
     else:
         step.precedents, step.mend = similar_requests(intent), True
+
+
+def _commit_message(intent: Intent, last_file: str) -> str:
+    marked = _MESSAGE.search(intent.order)
+    said = marked[1].strip("\"'“”‘’ .。") if marked else intent.slots.get("text", "")
+    return said if not is_pronoun(said) else f"Update {last_file}" if last_file else "Save work in progress"
 
 
 def _is_a_commit(intent: Intent) -> bool:

@@ -15,6 +15,7 @@ _SMALL_TALK = keywords(
     "much many long about have has get got like good can time know tell mean way where why 什么 多少"
 )
 _THE_THING = re.compile(r"\b(?:the|that|this|your) (\w+)|(?:把|将|那[首篇段个份]|刚才的)(\w{1,8})", re.IGNORECASE)
+_TOPIC = re.compile(r"\b(?:about|on|for|to|of|saying|that)\b", re.IGNORECASE)
 _TAKES_A_RESULT = {"save", "append", "create", "rewrite", "translate"}
 _NEAR_THE_TOP = 20_000
 
@@ -60,10 +61,16 @@ def _open_file_has_it(turn: Turn, intent: Intent) -> bool:
 def _turn_back_to_a_result(turn: Turn, intent: Intent) -> None:
     """In "save the poem", the poem need not be the last thing said."""
     order = intent.order
-    for words in (*written_names(order), intent.slots.get("to")):
+    for words in (
+        *written_names(order),
+        intent.slots.get("to"),
+        intent.slots.get("file") if intent.action == "append" else None,
+    ):
         order = order.replace(words or "\0", " ")
     named = keywords(" ".join(english or chinese for english, chinese in _THE_THING.findall(order)))
-    if text := next((text for label, text in reversed(turn.focus.written) if named & keywords(label)), None):
+    if text := next(
+        (text for label, text in reversed(turn.focus.written) if named & keywords(_TOPIC.split(label)[0])), None
+    ):
         turn.focus.hold(text)
         if named & keywords(intent.slots.get("text", "")) and len(intent.slots["text"].split()) < 3:
             del intent.slots["text"]

@@ -82,8 +82,10 @@ def _literal_text(action: str, order: str, slots: dict[str, str]) -> str:
     quoted = _quoted(order, slots)
     if len(quoted) == 1:
         return quoted[0]
-    if action != "search" and (dictated := _AFTER_A_COLON.search(order)) and not written_names(dictated[1]):
-        return dictated[1]
+    if action != "search" and (dictated := _AFTER_A_COLON.search(order)):
+        place = slots.get("to") or slots.get("file", "")
+        if not written_names(dictated[1]) and (not place or place in order[: dictated.start(1)]):
+            return dictated[1]
     text = _AFTERTHOUGHT.sub("", slots.get("text", ""))
     if action == "search":
         # A search is for part of a word, so the singular finds the plural too.
@@ -98,6 +100,8 @@ def _find_destination(order: str, slots: dict[str, str], finder: Finder) -> None
     if new := [name for name in written_names(order) if name[0] != "." and not finder.exact(name)]:
         rest = order.replace(new[-1], " ")
         sources = finder.mentioned(rest) or finder.by_words(" ".join(re.findall(r"\b(?:the|my) \w+", rest)))
+        if slots.get("file") == new[-1] and not sources and _BEFORE_A_TARGET.search(order.partition(new[-1])[0]):
+            del slots["file"]
         if sources or slots.get("file") != new[-1]:
             slots["to"] = new[-1]
         if len(sources) == 1 and new[-1] in slots.get("file", new[-1]):

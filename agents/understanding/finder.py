@@ -51,6 +51,11 @@ def is_pronoun(phrase: str) -> bool:
     return not re.search(r"\w", _FILLER.sub("", phrase))
 
 
+def is_vague(phrase: str) -> bool:
+    """Whether it says no more than what kind of file is meant."""
+    return is_pronoun(re.sub(rf"{_whole('|'.join(_KINDS))}|[一个份]", " ", phrase, flags=re.IGNORECASE))
+
+
 def written_names(phrase: str) -> list[str]:
     """Names with an extension, which are meant to the letter."""
     return [name.lstrip("@") for name in _NAME.findall(phrase[:_LONGEST_PHRASE])]

@@ -1,6 +1,7 @@
 """How well each reading of a request suits the files that are there and what has just happened."""
 
 import asyncio
+import re
 from typing import NamedTuple
 
 from .finder import Finder, is_pronoun, written_name
@@ -8,6 +9,7 @@ from .intent import Intent
 from .peeking import has_words
 
 NEEDS_A_FILE = {"read", "ask", "append", "edit", "move", "copy", "delete", "run"}
+_A_RESULT = re.compile(r"\b(?:it|that|this|the|them|those|these|your|what|save|store|keep)\b|[^ -~]", re.IGNORECASE)
 _PROSE = {"compose", "rewrite", "summarize", "translate"}
 
 
@@ -20,8 +22,10 @@ class Past(NamedTuple):
 
 async def fit(intent: Intent, finder: Finder, past: Past, *, follows: bool) -> float:
     """A factor for the classifier's confidence. An intent that `follows` is not the first of its request."""
-    if intent.action == "save" and not (past.has_result or follows or finder.mentioned(intent.order)):
-        return 0.2
+    if intent.action == "save" and not (
+        follows or "file" in intent.slots or (past.has_result and _A_RESULT.search(intent.order))
+    ):
+        return 0.1
     if intent.action == "rewrite" and past.action in _PROSE and is_pronoun(intent.slots.get("file", "")):
         return 4
     if intent.action == "edit" and await _changes_what_is_there(intent, finder):

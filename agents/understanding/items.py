@@ -5,10 +5,17 @@ from statistics import median
 
 from ...core.text import HAN
 from .keywords import keywords
-from .pointing import by_order
+from .pointing import BY_ORDER, by_order
 
 _MARK = re.compile(r"[ \t]*(?:[-*+•] (?:\[[ xX]\] )?|(?P<number>\d+)(?:[.)] |、))")
-_BETWEEN_ITEMS = re.compile(r"\s*(?:,? and |, |[，、]|和(?=..)|还有|以及)\s*")
+_BETWEEN_ITEMS = re.compile(r",? and |, |[，、]|和(?=..)|还有|以及")
+_BETWEEN_THINGS = re.compile(
+    r"\b(?:the|an?|my|some|that|this|it|ones?|is|are|from|off|out|of|on|too|as|now|please|any ?more|can|line|item|"
+    r"entry|remove|delete|drop|take|cross|strike|scratch|cut|erase|lose|bin|ditch|tick|"
+    r"need|want|got|bought|finished|done)\b",
+    re.IGNORECASE,
+)
+_THAT_ONE = re.compile(rf"(?:{BY_ORDER.pattern})(?:(?<![a-z])| (?:one|item|entry|thing)\b|\W*$)", re.IGNORECASE)
 # "Pride and Prejudice" is one item.
 _TITLE = re.compile(r"[A-Z]\w* and [A-Z]")
 _SENTENCE_OR_ROW = re.compile(r"[.。!?！？;{}]$|[=\t|]|,\S")
@@ -35,15 +42,22 @@ def is_list(text: str) -> bool:
 
 def named_items(text: str, words: str) -> list[int]:
     """The line numbers of "the dentist one", "tea and rice" or "the second one". None where two fit equally."""
-    items, found = _items(text), set[int]()
+    items, found = {at: keywords(item) for at, item in _items(text).items()}, set[int]()
     for part in _BETWEEN_ITEMS.split(words):
-        said = keywords(part)
-        shares = {at: (len(said & own), -len(own)) for at, item in items.items() if said & (own := keywords(item))}
-        most = max(shares.values(), default=(0, 0))
-        best = [at for at, share in shares.items() if share[0] == most[0]]
-        whole = [at for at in best if sum(shares[at]) == 0]
-        found.update(whole[:1] or (best if len(best) == 1 else []))
-    return sorted(found) or by_order(words, list(items))
+        things = (_fitting(items, thing) for thing in reversed(_BETWEEN_THINGS.split(part)))
+        found.update(next(filter(None, things), [])[:1])
+    return sorted(found - {-1}) or (by_order(words, list(items)) if _THAT_ONE.search(words) else [])
+
+
+def _fitting(items: dict[int, set[str]], thing: str) -> list[int]:
+    """The item with all of the thing's words, or [-1] if several have them. In Chinese, the most words will do."""
+    said = keywords(thing)
+    if thing.isascii():
+        fitting = [at for at, own in items.items() if said and said <= own]
+    else:
+        most = max((len(said & own) for own in items.values()), default=0)
+        fitting = [at for at, own in items.items() if len(said & own) == most > 0]
+    return [at for at in fitting if items[at] <= said] or (fitting if len(fitting) < 2 else [-1])
 
 
 def without_items(text: str, words: str) -> str:
@@ -57,7 +71,7 @@ def as_items(text: str, words: str, *, whole: bool) -> str:
     items, lines = _items(text), text.rstrip().split("\n")
     if len(lines) - 1 not in items or "\n" in words or _MARK.match(words):
         return words
-    parts = [part for part in _BETWEEN_ITEMS.split(words) if part]
+    parts = [part.strip() for part in _BETWEEN_ITEMS.split(words) if part.strip()]
     are_things = len(items) > 1 and median(map(_size, items.values())) < _LONGEST_THING >= max(
         map(_size, parts or [""])
     )

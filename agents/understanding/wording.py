@@ -3,7 +3,8 @@
 import re
 
 _QUESTION = re.compile(
-    r"^(?:\w+\W+){0,3}?(?:wh(?:at|en|ere|ich|o|y)|how)\b|^(?:is|are|does|do|did) (?!it\b|that\b|the same)|[?？]$"
+    r"^(?:\w+\W+){0,3}?(?:wh(?:at(?! an?\b)|en|ere|ich|o|y)|how)\b"
+    r"|^(?:is|are|does|do|did) (?!it\b|that\b|the same)|[?？]$"
     r"|什么|哪|谁|几|多少|多[大久长]|啥|吗|有没有",
     re.IGNORECASE,
 )

@@ -77,6 +77,9 @@ async def test_a_line_that_is_not_there_is_not_the_whole_file(workspace):
             "1. Get Node 20.\n2. Wait 5 s.\n",
         ),
         ("We meet on Monday at 9.\n", "make it Friday", {"new": "Friday"}, "We meet on Friday at 9.\n"),
+        ("Rent is due on Monday.\n", "move the party to Friday", {"key": "the party", "new": "Friday"}, None),
+        ("Rent is 9 a month.\n", "set the deposit to 5 a month", {"key": "the deposit", "new": "5"}, None),
+        ("Guests: TBD, room 4\n", 'replace "TBD" with "5"', {"old": "TBD", "new": "5"}, "Guests: 5, room 4\n"),
         ("Bring 2 cups. Pay 5.\n", "make it 7", {"new": "7"}, None),
         (LIST, "remove milk from the list", {"old": "milk"}, "- oat milk for Anna\n- pay rent\n"),
         (LIST, "remove all lines with milk", {"old": "milk"}, "- pay rent\n"),
@@ -109,6 +112,11 @@ def test_a_named_function_bounds_an_edit():
     assert literal_edit(CODE, "in a change 2 to 3", {"old": "2", "new": "3"}, "python") == CODE.replace("2", "3", 1)
     assert literal_edit(CODE, "remove the slug_of function from m.py", {}, "python") == "def a():\n    return 2\n"
     assert literal_edit(CODE, "remove return from slug_of", {"old": "return"}, "python") is None
+
+
+@pytest.mark.parametrize("said", ["change the output format", "make it print total", "tidy it so it prints neatly"])
+def test_only_words_to_print_replace_what_is_printed(said):
+    assert literal_edit('total = 1\nprint("hello")\n', said, {}, "python") is None
 
 
 def test_what_code_should_remove_is_not_removed_from_it():

@@ -26,6 +26,10 @@ def test_new_items_take_the_form_of_the_list(text, words, added):
         ("the oat one", "milk\nred pens\nblue pens\n"),
         ("the last one", "milk\noat milk\nred pens\n"),
         ("the pens", "milk\noat milk\nred pens\nblue pens\n"),
+        ("remove soy milk", "milk\noat milk\nred pens\nblue pens\n"),
+        ("remove the red beans", "milk\noat milk\nred pens\nblue pens\n"),
+        ("take the top off the jam", "milk\noat milk\nred pens\nblue pens\n"),
+        ("把后天的会删掉", "milk\noat milk\nred pens\nblue pens\n"),
         ("the figs", "milk\noat milk\nred pens\nblue pens\n"),
     ],
 )

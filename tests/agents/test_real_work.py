@@ -7,6 +7,7 @@ import pytest
 from support.engine import Client
 
 from sayso.core import events as e
+from sayso.core import folders
 
 LISTS = {"shopping.txt": "tea\nred onions\n", "jobs.md": "# Jobs\n\n- Fix the gate\n- Paint the shed\n- Ring the vet\n"}
 CONFIGS = {"east.yaml": "port: 1\nretries: 2\n", "west.yaml": "port: 3\nretries: 4\n"}
@@ -30,6 +31,8 @@ async def after(workspace, files, *requests, replies=(), role="coder"):
         (["Add rice and beans to the shopping list"], "tea\nred onions\nrice\nbeans\n"),
         (['Add "salt and pepper" to the shopping list'], "tea\nred onions\nsalt and pepper\n"),
         (["Take the tea off the shopping list", "The onions too"], ""),
+        (["Take the tea off the shopping list, but keep the onions"], "red onions\n"),
+        (["Add 2 figs to the shopping list", "Add 2 pears", "Make that 3"], "tea\nred onions\n2 figs\n3 pears\n"),
         (["Take the figs off the shopping list"], LISTS["shopping.txt"]),
         (["Remove the tea and the onions from the shopping list"], ""),
     ],
@@ -156,3 +159,23 @@ async def test_with_no_desktop_a_file_is_read_rather_than_opened(workspace, monk
     async with Client(workspace, files=LISTS) as sayso:
         turn = await sayso.ask("Open jobs.md in its default app")
     assert turn.steps == [("read_file", "done")]
+
+
+@pytest.mark.parametrize("said", ["delete the previous invoice", "delete the other photo", "delete the copy"])
+async def test_a_pointing_word_does_not_reach_a_file_of_another_name(workspace, said):
+    assert await after(workspace, LISTS, "read jobs.md", "read shopping.txt", said) == LISTS
+
+
+async def test_a_reason_is_no_answer_to_an_earlier_question(workspace):
+    async with Client(workspace, role="coder", files={"plan-a.md": "a\n", "plan-b.md": "b\n"}) as sayso:
+        await sayso.ask("delete the plan")
+        turn = await sayso.ask("the first one", approve=[{"reason": "read plan-b.md"}, True])
+    assert turn.tools == ["delete_file", "read_file"]
+
+
+async def test_a_misspelt_tool_in_a_role_is_reported(workspace):
+    (folders.config() / "roles").mkdir()
+    (folders.config() / "roles" / "clerk.toml").write_text('prompt = "x"\ntools = ["raed_file"]\n')
+    async with Client(workspace) as sayso:
+        await sayso.session.extended()
+    assert "clerk names raed_file, which is not there. Did you mean read_file?" in sayso.events.notices

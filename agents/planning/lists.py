@@ -1,0 +1,56 @@
+"""Telling a request to take something off a list from one to delete or rewrite a file."""
+
+import asyncio
+import re
+
+from ..abilities.literal_edits import REMOVAL
+from ..abilities.passages import names_a_part
+from ..understanding.finder import written_name
+from ..understanding.intent import Intent
+from ..understanding.peeking import has_item
+from ..understanding.pointing import BY_ORDER
+from .draft import Draft
+from .locating import EXCEPTION
+
+_NO_LONGER = re.compile(
+    r"\b(?:lose|bin|ditch|tick|got|bought|finished|can go|(?:n['’]t|no longer|not) (?:need|want))\b"
+    r"|n['’]t (?:need|want)|(?<!\bas )\bdone\b|不[要用]|[好完]了",
+    re.IGNORECASE,
+)
+_A_FILE = re.compile(
+    r"\b(?:whole|entire|(?<!from the )(?:file|folder|directory|script|log)s?)\b|文件(?![里中])|目录|脚本|日志|整个",
+    re.IGNORECASE,
+)
+_NOT_A_WHOLE_ITEM = re.compile(
+    r"\b(?:words?|letters?|commas?|spaces?|duplicates?|blank|empty|all|every|mark)\b|[词字]|重复|所有", re.IGNORECASE
+)
+_OFF_A_LIST = re.compile(r"\b(?:from|off|out of|on)\b|[里中上从]", re.IGNORECASE)
+_OF_SEVERAL = re.compile(r"\b(?:those|them|two)\b|两个", re.IGNORECASE)
+
+
+async def take_for_an_item(draft: Draft, intent: Intent) -> bool:
+    """Makes the intent an edit, if what it does away with is on a list: the one that it names, or the one in view."""
+    finder, order = draft.finder, intent.order[:400]
+    if not (intent.action == "delete" or REMOVAL.search(order) or _NO_LONGER.search(order)):
+        return False
+    if named := finder.mentioned(order):
+        if len(named) > 1 or not _OFF_A_LIST.search(order):
+            return False
+        for start, end in reversed(finder.spans(order)):
+            order = order[:start] + order[end:]
+    elif written_name(order) or (BY_ORDER.search(order) and not _has_a_list_in_view(draft, order)):
+        return False
+    path = named[0] if named else finder.current
+    if not path or _A_FILE.search(order) or _NOT_A_WHOLE_ITEM.search(order) or names_a_part(order):
+        return False
+    # What is to be spared must never be taken for the target.
+    order = EXCEPTION.split(order)[0]
+    if is_on_it := await asyncio.to_thread(has_item, finder.root, path, order):
+        intent.action, intent.slots = "edit", {"file": path, "item": order}
+    return is_on_it
+
+
+def _has_a_list_in_view(draft: Draft, order: str) -> bool:
+    """Or else "the first one" is one of several files."""
+    last = draft.turn.session.thread.last_work
+    return bool(last and last.action in ("read", "ask", "append", "edit")) and not _OF_SEVERAL.search(order)
