@@ -16,7 +16,7 @@ from ..voice.mouth import Mouth
 from .roles import Role
 from .session import Session
 from .thread import Thread
-from .tidy import tidy
+from .tidy import RunningTidy, tidy
 
 # What a client has: no sound, sound that it sends as commands, or a microphone, a speaker and a person.
 Senses = Literal["text", "audio", "devices"]
@@ -31,6 +31,9 @@ class Controls:
     role: Role = field(init=False)
     dictate: str | None = None
     listening: bool = False
+
+    def __post_init__(self) -> None:
+        self._tidying = RunningTidy(self._tidied)
 
     def enter_workspace(self, *, resume: bool) -> None:
         session, conversations = self.session, self.session.memory.conversations
@@ -88,17 +91,26 @@ class Controls:
             await self.mouth.switch(on)
         self.show_modes()
 
+    @property
+    def tidying(self) -> RunningTidy | None:
+        """What cleans a dictation as it is spoken, if one is wanted."""
+        return self._tidying if self.dictate and self.session.settings.tidy_dictation else None
+
     async def take_dictation(self, text: str, target: str) -> None:
         session = self.session
         if session.settings.tidy_dictation:
-            # With the model away, the words go as they were heard.
-            with suppress(SaysoError):
-                text = await tidy(text, session.models, await session.model(self.role))
+            text = await self._tidying.finish(text)
         try:
             await deliver(text, target, session.emit)
         except SaysoError as error:
             await deliver(text, "clipboard", session.emit)
             raise SaysoError(error.problem, "Your words are on the clipboard instead.") from error
+
+    async def _tidied(self, sentence: str) -> str:
+        # With the model away, the words go as they were heard.
+        with suppress(SaysoError):
+            return await tidy(sentence, self.session.models, await self.session.model(self.role))
+        return sentence
 
     def _role(self, name: str) -> Role:
         roles = self.session.roles

@@ -51,6 +51,8 @@ class Requests:
 
     def guess(self, text: str | None) -> None:
         """Start on what has been said so far. Nothing of it shows unless the final words are the same."""
+        if tidying := self._controls.tidying:
+            tidying.follow(text)
         if self._guess and self._guess[0].text == text:
             return
         if self._guess:
@@ -62,8 +64,8 @@ class Requests:
             self._guess = turn, asyncio.create_task(answer(turn))
 
     def observe(self, event: e.Event) -> None:
-        if self._stopwatch:
-            self._stopwatch.observe(event)
+        for observer in filter(None, (self._stopwatch, self._controls.tidying)):
+            observer.observe(event)
         if isinstance(event, e.ToolStarted) and self.turn:
             for step in self.turn.steps:
                 if step.status == "waiting":

@@ -32,8 +32,13 @@ def main():
             print(result.task.id, *result.task.say, "→", "; ".join(result.faults) or "right", file=sys.stderr)
 
     heading(f"Done right: {MODEL}{', no templates' if options.no_templates else ''}", "English", "Chinese", "Both")
-    for kind in (*dict.fromkeys(result.task.kind for result in results), "all"):
-        these = [result for result in results if kind in (result.task.kind, "all")]
+    kinds = {}
+    for result in results:
+        kinds.setdefault(result.task.kind, []).append(result)
+    # A stretch of work is several requests, all of which must go right, so it is counted apart.
+    work = kinds.pop("work", [])
+    kinds |= {"all of these": [result for these in kinds.values() for result in these], "work": work}
+    for kind, these in kinds.items():
         languages = ([result for result in these if result.task.language == language] for language in ("en", "zh"))
         row(kind, *map(share_right, (*languages, these)))
 

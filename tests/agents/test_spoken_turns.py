@@ -204,7 +204,7 @@ async def test_speak_does_not_wait_for_the_running_turn(workspace, monkeypatch):
 
 async def test_names_are_scanned_again_only_when_they_may_have_changed(workspace, monkeypatch):
     scans, taught, scan = [], [], readiness.scan
-    monkeypatch.setattr(readiness, "scan", lambda root: scans.append(root) or scan(root))
+    monkeypatch.setattr(readiness, "scan", lambda root, paths: scans.append(root) or scan(root, paths))
     monkeypatch.setattr(engine.Ears, "know", lambda ears, names, requests: taught.append(names))
 
     async def after(text):

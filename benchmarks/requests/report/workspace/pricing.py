@@ -1,16 +1,10 @@
-"""What a rental costs."""
-
-HOURLY_RATES = {"kayak": 12, "canoe": 18, "raft": 25}
+HOURLY_RATE = 12
 
 
-def rental_cost(boat, hours):
-    return HOURLY_RATES[boat] * hours
+def labour_cost(hours):
+    return hours * HOURLY_RATE
 
 
-def group_discount(total, people):
-    # FIXME: school parties should get a bigger reduction
-    return total * 0.9 if people >= 6 else total
-
-
-def minutes_to_hours(minutes):
-    return minutes / 100
+def member_price(price):
+    """Members get 20 percent off."""
+    return round(price * 0.8, 2)

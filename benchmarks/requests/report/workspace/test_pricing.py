@@ -1,13 +1,18 @@
-from pricing import group_discount, rental_cost
+import unittest
+
+from pricing import labour_cost, member_price
 
 
-def test_two_hours_in_a_canoe():
-    assert rental_cost("canoe", 2) == 36
+class PricingTest(unittest.TestCase):
+    def test_no_labour(self):
+        self.assertEqual(labour_cost(0), 0)
+
+    def test_more_labour(self):
+        self.assertGreater(labour_cost(2), labour_cost(1))
+
+    def test_member_price(self):
+        self.assertEqual(member_price(50), 40)
 
 
-def test_small_group_pays_in_full():
-    assert group_discount(100, 3) == 100
-
-
-def test_large_group_pays_less():
-    assert group_discount(100, 6) == 90
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,5 @@
+host: localhost
+port: 9275
+debug: true
+workers: 2
+timeout: 90

@@ -1,0 +1,5 @@
+from fares import ride_cost
+
+HOURS = 7
+
+print("Fare:", ride_cost(HOURS))

@@ -1,0 +1,1 @@
+print("The kiosk is open")
