@@ -30,8 +30,10 @@ def app(
     language: options.Language = None,
     read_only: options.ReadOnly = False,
     private: options.Private = False,
-    new: Annotated[bool, typer.Option("--new", help="Start a new conversation instead of reopening the last.")] = False,
-    _: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_print_version)] = False,
+    new: Annotated[
+        bool, typer.Option("--new", description="Start a new conversation instead of reopening the last.")
+    ] = False,
+    _: Annotated[bool, typer.Option("--version", description="Show the version.", callback=_print_version)] = False,
 ) -> None:
     """A terminal assistant that you talk to. With no command, opens the app in the current folder."""
     if context.invoked_subcommand:

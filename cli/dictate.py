@@ -30,10 +30,10 @@ def register(app: typer.Typer) -> None:
 def dictate(
     context: typer.Context,
     to: Annotated[
-        str, typer.Option(metavar="PLACE", help="clipboard, window, stdout, or a tmux pane such as %3.")
+        str, typer.Option(metavar="PLACE", description="clipboard, window, stdout, or a tmux pane such as %3.")
     ] = "clipboard",
     language: options.Language = None,
-    tidy: Annotated[bool | None, typer.Option(help="Let the model fix punctuation and fillers.")] = None,
+    tidy: Annotated[bool | None, typer.Option(description="Let the model fix punctuation and fillers.")] = None,
 ) -> None:
     """Type with your voice. Press Enter or run it again to stop; Ctrl+C discards."""
     from ..voice.dictation_switch import toggle

@@ -11,7 +11,7 @@ from .memory import AsJson, Limit, with_memory
 if TYPE_CHECKING:
     from ..memory.memory import Memory
 
-Number = Annotated[int, typer.Argument(help="A conversation's number.")]
+Number = Annotated[int, typer.Argument(description="A conversation's number.")]
 
 
 def register(app: typer.Typer) -> None:
@@ -24,7 +24,7 @@ def register(app: typer.Typer) -> None:
 
 def history(
     context: typer.Context,
-    search: Annotated[str, typer.Option(help="Only conversations with these words.")] = "",
+    search: Annotated[str, typer.Option(description="Only conversations with these words.")] = "",
     limit: Limit = 20,
     as_json: AsJson = False,
 ) -> None:

@@ -17,13 +17,13 @@ if TYPE_CHECKING:
     from ..memory.memory import Memory
 
 T = TypeVar("T")
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON lines.")]
-Kind = Annotated[Literal["fact", "preference", "todo", "turn"] | None, typer.Option(help="Only this kind.")]
-Limit = Annotated[int, typer.Option(ge=1, le=1_000_000, help="Print at most this many.")]
+AsJson = Annotated[bool, typer.Option("--json", description="Print JSON lines.")]
+Kind = Annotated[Literal["fact", "preference", "todo", "turn"] | None, typer.Option(description="Only this kind.")]
+Limit = Annotated[int, typer.Option(ge=1, le=1_000_000, description="Print at most this many.")]
 
 
 def register(app: typer.Typer) -> None:
-    commands = typer.Typer(help="List, search, add, forget, import and export memories.", no_args_is_help=True)
+    commands = typer.Typer(description="List, search, add, forget, import and export memories.", no_args_is_help=True)
     for command in (list_, search, add, forget, import_, export):
         commands.command(command.__name__.rstrip("_"))(command)
     app.add_typer(commands, name="memory")
@@ -64,7 +64,7 @@ def add(
     with_memory(work, options.settings_for(context, private=False))
 
 
-def forget(what: Annotated[str, typer.Argument(help="A memory's number, or words from it.")]) -> None:
+def forget(what: Annotated[str, typer.Argument(description="A memory's number, or words from it.")]) -> None:
     """Remove a memory from recall, from conversations and from the disk."""
     if not what.strip():
         raise typer.BadParameter("say what to forget")
@@ -84,7 +84,7 @@ def forget(what: Annotated[str, typer.Argument(help="A memory's number, or words
 
 def import_(
     context: typer.Context,
-    file: Annotated[typer.FileBinaryRead, typer.Argument(help="JSON lines, or - for standard input.")],
+    file: Annotated[typer.FileBinaryRead, typer.Argument(description="JSON lines, or - for standard input.")],
 ) -> None:
     """Add memories from JSON lines, such as an export.
 
@@ -104,7 +104,7 @@ def import_(
 
 
 def export(
-    file: Annotated[Path | None, typer.Argument(help="A new file, in place of standard output.")] = None,
+    file: Annotated[Path | None, typer.Argument(description="A new file, in place of standard output.")] = None,
 ) -> None:
     """Print every memory, and the persona, as JSON lines."""
 

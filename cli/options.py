@@ -10,10 +10,12 @@ from ..core.errors import SaysoError
 if TYPE_CHECKING:
     from ..core.settings import Settings
 
-Model = Annotated[str | None, typer.Option(help="An Ollama model, or hub:OWNER/NAME to import from Hugging Face.")]
-Language = Annotated[str | None, typer.Option(help="auto, en, zh or another Whisper language code.")]
-ReadOnly = Annotated[bool, typer.Option("--read-only", help="Remove every tool that changes anything.")]
-Private = Annotated[bool, typer.Option("--private", help="Store nothing.")]
+Model = Annotated[
+    str | None, typer.Option(description="An Ollama model, or hub:OWNER/NAME to import from Hugging Face.")
+]
+Language = Annotated[str | None, typer.Option(description="auto, en, zh or another Whisper language code.")]
+ReadOnly = Annotated[bool, typer.Option("--read-only", description="Remove every tool that changes anything.")]
+Private = Annotated[bool, typer.Option("--private", description="Store nothing.")]
 
 
 def settings_for(context: typer.Context, **flags: Any) -> "Settings":

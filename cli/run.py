@@ -14,10 +14,14 @@ def register(sayso: typer.Typer) -> None:
 
 def run(
     context: typer.Context,
-    text: Annotated[list[str] | None, typer.Argument(help="The request, as you would type it.")] = None,
-    audio: Annotated[Path | None, typer.Option(help="A recording of the request: WAV, MP3, M4A, FLAC or OGG.")] = None,
-    role: Annotated[str | None, typer.Option(help="assistant, coder or writer. Default: the last used here.")] = None,
-    resume: Annotated[bool, typer.Option("--continue", help="Go on with the last conversation here.")] = False,
+    text: Annotated[list[str] | None, typer.Argument(description="The request, as you would type it.")] = None,
+    audio: Annotated[
+        Path | None, typer.Option(description="A recording of the request: WAV, MP3, M4A, FLAC or OGG.")
+    ] = None,
+    role: Annotated[
+        str | None, typer.Option(description="assistant, coder or writer. Default: the last used here.")
+    ] = None,
+    resume: Annotated[bool, typer.Option("--continue", description="Go on with the last conversation here.")] = False,
     model: options.Model = None,
     language: options.Language = None,
     read_only: options.ReadOnly = False,

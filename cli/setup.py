@@ -13,7 +13,7 @@ def register(app: typer.Typer) -> None:
 
 def setup(
     context: typer.Context,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", description="Ask nothing.")] = False,
     model: options.Model = None,
 ) -> None:
     """Fetch what is missing, after which Sayso needs no network."""

@@ -11,7 +11,9 @@ def register(sayso: typer.Typer) -> None:
     sayso.command()(undo)
 
 
-def undo(context: typer.Context, count: Annotated[int, typer.Argument(ge=1, help="How many changes.")] = 1) -> None:
+def undo(
+    context: typer.Context, count: Annotated[int, typer.Argument(ge=1, description="How many changes.")] = 1
+) -> None:
     """Take back the last change in this workspace, after showing it."""
     from .one_turn import one_turn
     from .running import run_and_exit

@@ -2,6 +2,7 @@
 
 import json
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -13,9 +14,11 @@ from sayso.core.events import Event
 from sayso.core.message import _members
 from sayso.core.settings import Settings
 
+ROOT = Path(__file__).parents[2]
+
 
 def manual(name):
-    return (Path(__file__).parents[2] / "docs" / name).read_text(encoding="utf-8")
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
 
 
 def rows(page, heading):
@@ -46,3 +49,11 @@ def test_every_bridge_message_is_listed_with_its_fields(family):
     }
     fields = [member.model_fields for member in _members(family)]
     assert listed == {field["type"].default: field.keys() - {"type"} for field in fields}
+
+
+def test_the_laptop_install_asks_for_the_same_versions():
+    whole, laptop = (
+        set(tomllib.loads((ROOT / folder / "pyproject.toml").read_text(encoding="utf-8"))["project"]["dependencies"])
+        for folder in (".", "laptop")
+    )
+    assert laptop <= whole
