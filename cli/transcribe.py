@@ -18,8 +18,10 @@ def register(app: typer.Typer) -> None:
 
 def transcribe(
     context: typer.Context,
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="WAV, MP3, M4A, FLAC or OGG files.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print path, text, language and seconds as JSON.")] = False,
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", description="WAV, MP3, M4A, FLAC or OGG files.")],
+    as_json: Annotated[
+        bool, typer.Option("--json", description="Print path, text, language and seconds as JSON.")
+    ] = False,
     language: options.Language = None,
 ) -> None:
     """Turn speech into text, one line a file."""
@@ -46,6 +48,11 @@ def transcribe(
             heard = transcriber.transcribe(pcm)
             seconds = round(time.perf_counter() - began, 3)
             line = {"path": path, "text": heard.text, "language": heard.language, "seconds": seconds}
-        print(visible(json.dumps(line, ensure_ascii=False) if as_json else str(line["text"])), flush=True)
+        if as_json:
+            # JSON's own escapes keep the path exact, and a terminal safe.
+            readable = json.dumps(line, ensure_ascii=False)
+            print(readable if visible(readable) == readable else json.dumps(line), flush=True)
+        else:
+            print(visible(str(line["text"])), flush=True)
     if failed:
         raise typer.Exit(1)

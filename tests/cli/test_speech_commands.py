@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import signal
 import socket
 
@@ -34,6 +35,12 @@ def settings_of(monkeypatch):
 def test_the_language_counts_before_the_command_and_after_it(settings_of, command):
     lines = (command, f"--language zh {command}", f"--language zh {command} --language fr")
     assert [settings_of(line).language for line in lines] == ["auto", "zh", "fr"]
+
+
+@pytest.mark.parametrize("path", ["会议.wav", "a\u200b\x9b.wav"])
+def test_transcribe_gives_each_path_back_exactly(settings_of, path):
+    printed = CliRunner().invoke(main.build(), ["transcribe", "--json", path]).stdout
+    assert json.loads(printed)["path"] == path and printed.strip().isprintable()
 
 
 def test_no_tidy_overrides_the_setting(settings_of, monkeypatch):
