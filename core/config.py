@@ -8,12 +8,14 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_settings import EnvSettingsSource, SettingsError
 
 from . import folders
 from .errors import SaysoError
-from .settings import Settings
+from .settings import McpServer, Price, Settings
+
+_TABLES: dict[str, type[BaseModel]] = {"mcp": McpServer, "prices": Price}
 
 
 def config_file() -> Path:
@@ -63,24 +65,30 @@ def _settings(text: str, flags: dict[str, Any]) -> Settings:
     try:
         return Settings(**(stored | variables | flags))
     except ValidationError as error:
-        mistake = error.errors()[0]
-        name = str(mistake["loc"][0])
-        if name in flags:
+        # A misspelt key is also the reason why the right one is missing.
+        mistake = min(error.errors(), key=lambda mistake: mistake["type"] != "extra_forbidden")
+        keys = [str(part) for part in mistake["loc"]]
+        if (name := keys[0]) in flags:
             place = name
         elif name in variables:
             place = f"SAYSO_{name.upper()}"
         else:
-            place = f"{config_file()}, line {_line_of(name, text)}"
-        if name in Settings.model_fields:
-            key = ".".join(map(str, mistake["loc"]))
-            raise SaysoError(f"{place}: {key} is wrong.", f"{mistake['msg']}.") from error
-        nearest = difflib.get_close_matches(name, Settings.model_fields, n=1, cutoff=0)[0]
-        raise SaysoError(f"{place}: there is no setting {name}.", f"Did you mean {nearest}?") from error
+            written = keys[:-1] if mistake["type"] == "missing" else keys
+            place = f"{config_file()}, line {_line_of(written, text)}"
+        if mistake["type"] != "extra_forbidden":
+            raise SaysoError(f"{place}: {'.'.join(keys)} is wrong.", f"{mistake['msg']}.") from error
+        nearest = difflib.get_close_matches(keys[-1], _TABLES.get(name, Settings).model_fields, n=1, cutoff=0)[0]
+        raise SaysoError(f"{place}: there is no setting {'.'.join(keys)}.", f"Did you mean {nearest}?") from error
 
 
-def _line_of(name: str, text: str) -> int:
-    found = re.search(rf"""^[ \t\["']*{re.escape(name)}\b""", text, re.MULTILINE)
-    return text.count("\n", 0, found.start()) + 1 if found else 1
+def _line_of(keys: list[str], text: str) -> int:
+    """The line of the last of these nested keys that is written out. Neither TOML library keeps positions."""
+    start = 0
+    for depth, key in enumerate(keys):
+        before = r"[^#\n]*?(?<![\w-])" if depth else r"""[ \t\["']*"""
+        if found := re.compile(rf"""^{before}{re.escape(key)}["']?[ \t]*[=.\]]""", re.MULTILINE).search(text, start):
+            start = found.start()
+    return text.count("\n", 0, start) + 1
 
 
 def _commented_defaults() -> str:

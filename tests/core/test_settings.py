@@ -26,6 +26,10 @@ def test_flags_beat_variables_which_beat_the_file(monkeypatch):
         ("\nspeek = true", "line 2: there is no setting speek. Did you mean speak?"),
         ("# theme\ntheme = 'pink'", "line 2: theme is wrong"),
         ("\n\n[mcp.notes]\nargs = []", "line 3: mcp.notes.command is wrong"),
+        ("[mcp.a]\ncommand = 'a'\n[mcp.b]\n[mcp.c]\ncommand = 'c'", "line 3: mcp.b.command is wrong"),
+        ("[mcp.a]\n# comand =\ncomand = 'a'", "line 3: there is no setting mcp.a.comand. Did you mean command?"),
+        ("[prices.a]\nprompt = 1\nreply = 1\n[prices.'b:4.1']\nprompt = 1\nreply = -1", "line 6: prices.b:4.1.reply"),
+        ("\nwords = ['a', 2]", "line 2: words.1 is wrong"),
         ("\nmodel = ", "line 2"),
     ],
 )
