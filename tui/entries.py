@@ -108,7 +108,7 @@ class Entries:
         self.blocks[-1].replace(thought)
 
     def _end(self, status: events.TurnStatus) -> None:
-        self.reply.close()
+        self.reply.end()
         replied = status != "interrupted" and isinstance(self._last, events.Text)
         if status != "done" and not self._explained and not replied:
             self._put(words(_ENDINGS[status], MUTED), "·", gap=True)

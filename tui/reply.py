@@ -41,6 +41,11 @@ class Reply:
             self.feed("\n")
         self._settle(gap_after=True)
 
+    def end(self) -> None:
+        """A reply that was stopped inside a code block must not make code of the next."""
+        self.close()
+        self._fence = ""
+
     def unsettled(self) -> list[Block]:
         is_fence = self._partial.startswith(("```", "~~~"))
         return self._blocks([*self._lines, self._partial] if self._partial and not is_fence else self._lines)

@@ -92,6 +92,13 @@ def test_code_is_shown_whole(code, language):
     assert all(row.cell_length <= 12 for row in rows)
 
 
+def test_a_reply_that_stops_inside_code_does_not_make_code_of_the_next():
+    entries = Entries()
+    for event in [*turn("one", "```python\nprint(1"), *turn("two", "Plain **words**.")]:
+        entries.add(event)
+    assert drawn(entries.blocks)[-1].strip() == "Plain words."
+
+
 def test_chinese_wraps_between_characters_and_never_before_a_full_stop():
     assert drawn([Block(words("帮我 commit 一下这个文件。"))], 16) == ["帮我 commit 一下", "这个文件。"]
     assert drawn([Block(words("一二三四。"))], 8) == ["一二三", "四。"]
