@@ -93,6 +93,17 @@ async def test_a_wrong_setting_is_explained_and_not_saved():
         assert not config_file().exists() and screen.sent == []
 
 
+async def test_a_value_that_cannot_be_written_does_not_end_the_app():
+    async with running() as screen:
+        await screen.press("f4")
+        await screen.press(*"words", "enter")
+        await screen.press("ctrl+u")
+        await screen.paste('["\\ud800"]')
+        await screen.press("enter")
+        await screen.until(lambda: "Not saved" in screen.text)
+        assert not config_file().exists() and screen.sent == []
+
+
 async def test_the_microphone_is_open_only_on_its_row():
     async with running() as screen:
         await screen.feed(events.Microphone(state="closed", name="usb", devices=["usb", "camera"]))

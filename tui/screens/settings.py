@@ -109,7 +109,7 @@ class SettingsScreen(Browser[str]):
         try:
             await asyncio.to_thread(save_setting, name, value)
             saved = await asyncio.to_thread(load_settings)
-        except (SaysoError, OSError) as error:
+        except Exception as error:  # A worker's error would end the app.
             self._problem = f"Not saved. {error}"
         else:
             self._problem, self._values[name] = "", saved.model_dump()[name]
