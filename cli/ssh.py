@@ -14,7 +14,7 @@ from ..core.errors import SaysoError
 COMMAND_NOT_FOUND = 127
 MISSING = """\
 sayso: {host} has no `sayso` on a login shell's PATH. Install it there, from a clone of Sayso, with
-    pipx install . && pipx ensurepath && sayso setup
+    make install && ~/.local/bin/sayso setup
 or, if it is there already, name it:
     sayso ssh {host} -- /path/to/sayso"""
 

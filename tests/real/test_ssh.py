@@ -94,7 +94,7 @@ def test_a_missing_sayso_says_how_to_install_it():
         server.profile.write_text("PATH=/nowhere\n")
         done = run(server, HOST)
     assert done.returncode == 127
-    assert "pipx install" in done.stderr
+    assert "make install" in done.stderr
 
 
 def test_the_socket_is_private_fresh_and_gone_afterwards(server):
