@@ -11,6 +11,7 @@ from ...core.errors import SaysoError
 from ...core.keys import api_key
 from ...core.settings import Settings
 from ..base import Action, Context, Result, Terms, Tool, tool
+from ..wording import counted
 from .outside import ROLES
 
 TAVILY = "https://api.tavily.com/search"
@@ -90,7 +91,7 @@ def web_search(context: Context, query: str) -> Action:
             raise SaysoError(f"{address.host} did not answer with search results.", "Check its address.") from error
         text = "\n\n".join(f"{hit.title}\n{hit.url}\n{(hit.content or '')[:500]}".strip() for hit in hits)
         terms.show(text)
-        return Result(f"Found {len(hits)} result{'' if len(hits) == 1 else 's'}", text)
+        return Result(f"Found {counted(len(hits), 'result')}", text)
 
     return Action("Search the web", preview, "text", False, perform, notes=(note,), editable="query")
 
