@@ -62,6 +62,15 @@ async def test_a_schema_drops_the_opening_and_stops_add_to_the_models_own(models
     assert sent["options"]["stop"] == ["\n", "<|end|>"]
 
 
+async def test_no_kind_of_call_reloads_the_model_or_needs_native_tools(models, server):
+    for options in ({}, {"schema": {"type": "object"}}, {"exact": True, "stop": ("\n",), "temperature": 1}):
+        await reply(models, **options)
+    sent = server.bodies("/api/chat")
+    loading = {tuple(map(body["options"].get, ("num_ctx", "num_thread", "num_batch"))) for body in sent}
+    assert len(sent) == 3 and len(loading) == 1
+    assert not any(body.get("tools") for body in sent)
+
+
 async def test_thinking_is_only_on_when_asked_for_and_possible(models, server):
     server.add("thinker", capabilities=["completion", "thinking"])
     for name, think in [("small", True), ("thinker", False), ("thinker", True)]:

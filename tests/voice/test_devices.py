@@ -283,6 +283,17 @@ async def test_naming_a_microphone_of_this_machine_puts_it_before_the_link(lapto
         await devices.close()
 
 
+async def test_the_sound_system_cannot_write_on_the_screen(sockets, own_microphones, tmp_path, capfd):
+    with (tmp_path / "sounddevice.py").open("a") as module:
+        module.write("\nimport os\nos.write(1, b'ALSA lib')\nos.write(2, b'ALSA lib')")
+    devices = Devices(Settings())
+    try:
+        assert (await devices.current()).name == "Headset"
+    finally:
+        await devices.close()
+    assert capfd.readouterr() == ("", "")
+
+
 async def test_a_local_microphone_works_in_an_ssh_session_and_follows_the_setting(
     sockets, own_microphones, monkeypatch
 ):
