@@ -44,8 +44,8 @@ def named_items(text: str, words: str) -> list[int]:
     """The line numbers of "the dentist one", "tea and rice" or "the second one". None where two fit equally."""
     items, found = {at: keywords(item) for at, item in _items(text).items()}, set[int]()
     for part in _BETWEEN_ITEMS.split(words):
-        things = (_fitting(items, thing) for thing in reversed(_BETWEEN_THINGS.split(part)))
-        found.update(next(filter(None, things), [])[:1])
+        fitting = [at for thing in reversed(_BETWEEN_THINGS.split(part)) for at in _fitting(items, thing)]
+        found.update(fitting[:1])
     return sorted(found - {-1}) or (by_order(words, list(items)) if _THAT_ONE.search(words) else [])
 
 
