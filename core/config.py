@@ -45,6 +45,18 @@ def save_setting(name: str, value: Any) -> None:
         os.replace(draft, target)
 
 
+def place_of(*keys: str) -> str:
+    """Where these nested keys were set, for a mistake that is found after loading. Empty if that is not known."""
+    if os.environ.get(variable := f"SAYSO_{keys[0].upper()}"):
+        return variable
+    try:
+        text = _read()
+        is_written = keys[0] in tomllib.loads(text)
+    except (SaysoError, tomllib.TOMLDecodeError):
+        return ""
+    return f"{config_file()}, line {_line_of(list(keys), text)}" if is_written else ""
+
+
 def _read() -> str:
     try:
         return config_file().read_text(encoding="utf-8-sig")

@@ -10,11 +10,11 @@ from textual.screen import Screen
 
 from ..core import events
 from ..core.commands import Send
-from ..core.errors import SaysoError
+from ..core.config import place_of
 from ..core.settings import Settings
 from ..core.text import visible
 from .editor import Editor
-from .keymap import Keymap
+from .keymap import Keymap, WrongKeyError
 from .palette import THEMES
 from .screens.main import MainScreen
 from .state import State
@@ -135,5 +135,6 @@ class SaysoApp(App[None], inherit_bindings=False):
         self.theme = self.state.settings.theme
         try:
             self.state.keymap = Keymap(self.state.settings.keys)
-        except SaysoError as error:
-            self.receive(events.Notice(level="warning", message=f"{error} The usual keys apply."))
+        except WrongKeyError as error:
+            mistake = ": ".join(filter(None, (place_of("keys", error.entry), str(error))))
+            self.receive(events.Notice(level="warning", message=f"{mistake} The usual keys apply."))

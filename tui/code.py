@@ -1,16 +1,15 @@
-"""Code, diffs and output: every character shown, folded at the edge, and coloured a piece at a time."""
+"""Code, diffs and output: every character shown, folded to fit, and coloured a piece at a time."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate
 
-from rich.cells import chop_cells
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
 from ..core.text import visible
 from .blocks import Block
+from .folding import folds
 from .palette import GREEN, MUTED, RED
 
 PIECE_LINES = 30
@@ -31,8 +30,7 @@ class Code:
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         for number, row in enumerate(self._coloured()):
             row.expand_tabs(4)
-            cuts = list(accumulate(map(len, chop_cells(row.plain, options.max_width - 2))))[:-1]
-            for fold, part in enumerate(row.divide(cuts)):
+            for fold, part in enumerate(row.divide(folds(row.plain, max(options.max_width - 2, 2)))):
                 gutter = "↳" if fold or (self.continued and not number) else self.gutter
                 yield Text.assemble((f"{gutter} ", MUTED), part, no_wrap=True)
 

@@ -60,6 +60,13 @@ _CARD_KEY = re.compile("[a-zA-Z0-9]")
 _APP_KEY = re.compile(r"escape|(shift\+)?tab|ctrl\+(?![chim])[a-z]|((ctrl|shift)\+)?f([1-9]|1[0-2])")
 
 
+class WrongKeyError(SaysoError):
+    def __init__(self, entry: str, problem: str, advice: str) -> None:
+        super().__init__(problem, advice)
+        # Its name in the `keys` table.
+        self.entry = entry
+
+
 class Keymap:
     def __init__(self, chosen: Mapping[str, str]) -> None:
         for name, key in chosen.items():
@@ -68,7 +75,10 @@ class Keymap:
         self._actions: dict[str, str] = {}
         for name, key in self.keys.items():
             if (other := self._actions.setdefault(key, name)) != name:
-                raise SaysoError(f"{key} is the key for both {other} and {name}.", "Give one of them another.")
+                entry = name if name in chosen else other
+                raise WrongKeyError(
+                    entry, f"{key} is the key for both {other} and {name}.", "Give one of them another."
+                )
 
     def app_action(self, key: str) -> str | None:
         return None if _CARD_KEY.fullmatch(key) else self._actions.get(key)
@@ -89,9 +99,9 @@ def legend(*entries: tuple[str, str], colour: str = "") -> Text:
 def _check(name: str, key: str) -> None:
     if name not in _DEFAULTS:
         nearest = difflib.get_close_matches(name, _DEFAULTS, n=1, cutoff=0)[0]
-        raise SaysoError(f"keys: there is no action {name}.", f"Did you mean {nearest}?")
+        raise WrongKeyError(name, f"keys: there is no action {name}.", f"Did you mean {nearest}?")
     if _CARD_KEY.fullmatch(_DEFAULTS[name]):
         if not _CARD_KEY.fullmatch(key):
-            raise SaysoError(f"keys: {name} cannot be {key!r}.", "A card's key is one letter or digit.")
+            raise WrongKeyError(name, f"keys: {name} cannot be {key!r}.", "A card's key is one letter or digit.")
     elif not _APP_KEY.fullmatch(key):
-        raise SaysoError(f"keys: {name} cannot be {key!r}.", "Use a key such as ctrl+g or f9.")
+        raise WrongKeyError(name, f"keys: {name} cannot be {key!r}.", "Use a key such as ctrl+g or f9.")

@@ -5,6 +5,7 @@ from support.screen import running
 
 from sayso.core import events
 from sayso.core.commands import Complete, Interrupt, Submit, SwitchRole
+from sayso.core.config import config_file, load_settings
 from sayso.core.errors import SaysoError
 from sayso.core.slash import SLASH_COMMANDS
 from sayso.tui import clipboard
@@ -105,6 +106,13 @@ async def test_a_wrong_key_is_reported_and_the_usual_keys_apply():
     async with running(keys={"aprove": "k"}) as screen:
         await screen.feed(events.ConversationOpened())
         assert "approve?" in screen.text and "F1 help" in screen.text
+
+
+@pytest.mark.parametrize("entry", ['aprove = "k"', 'talk = "x"', 'approve = "n"', 'deny = "y"'])
+async def test_a_wrong_key_in_the_file_is_reported_with_its_line(entry):
+    config_file().write_text(f'face = true\n\n[keys]\nspeak = "f9"\n{entry}\n')
+    async with running(size=(400, 24), keys=load_settings().keys) as screen:
+        assert "config.toml, line 5: " in screen.text
 
 
 @pytest.mark.parametrize(

@@ -92,6 +92,20 @@ def test_code_is_shown_whole(code, language):
     assert all(row.cell_length <= 12 for row in rows)
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["There is an ", "issue with ", "the tap."],
+        ["+We ordered ", "two new ", "taps today"],
+        ["+    indente", "d"],
+        ["see https://", "example.org/", "a"],
+        ["ok 今天下午", "开会 with ", "Siobhán"],
+    ],
+)
+def test_lines_fold_at_spaces_but_chinese_and_long_tokens_anywhere(rows):
+    assert [row.text[2:] for block in code_blocks("".join(rows)) for row in block.rows(14)] == rows
+
+
 def test_a_reply_that_stops_inside_code_does_not_make_code_of_the_next():
     entries = Entries()
     for event in [*turn("one", "```python\nprint(1"), *turn("two", "Plain **words**.")]:
