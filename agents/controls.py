@@ -11,7 +11,7 @@ from typing import Literal
 from ..core import events as e
 from ..core.config import save_setting
 from ..core.errors import SaysoError
-from ..voice.delivery import deliver
+from ..voice.delivery import deliver, receipt
 from ..voice.mouth import Mouth
 from .roles import Role
 from .session import Session
@@ -105,6 +105,7 @@ class Controls:
         except SaysoError as error:
             await deliver(text, "clipboard", session.emit)
             raise SaysoError(error.problem, "Your words are on the clipboard instead.") from error
+        session.emit(e.Notice(message=receipt(text, target)))
 
     async def _tidied(self, sentence: str) -> str:
         # With the model away, the words go as they were heard.

@@ -19,6 +19,7 @@ from ..core.events import Clipboard, Emit
 CLIPBOARD = "clipboard"
 DEADLINE_S = 10
 COPYING_S = 10
+_RECEIPT_CHARACTERS = 160
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -50,6 +51,14 @@ async def deliver(text: str, target: str, emit: Emit) -> None:
         emit(Clipboard(text=_pasteable(text)))
     else:
         await to_pane(text, target)
+
+
+def receipt(text: str, target: str) -> str:
+    """What was sent, and where. Of a long text, its two ends."""
+    words, half = _one_line(text), _RECEIPT_CHARACTERS // 2
+    if len(words) > _RECEIPT_CHARACTERS:
+        words = f"{words[:half].rstrip()} … {words[-half:].lstrip()}"
+    return f"Sent to {'the clipboard' if target == CLIPBOARD else f'pane {target}'}: “{words}”"
 
 
 async def find_pane(pane: str) -> str:

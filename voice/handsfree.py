@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable
 
-from ..core.events import Event, Speaking, TurnEnded, Woke
+from ..core.events import Event, Speaking, TurnEnded, TurnStarted, Woke
 from ..core.settings import Settings
 from .activity import Frame
 from .recording import Hearing, Recording
@@ -33,18 +33,26 @@ class HandsFree:
         # How much longer speech needs no phrase, and whether the end of the running turn will renew that.
         self._attention = 0
         self._conversing = False
+        # Whether the end of Sayso's speech will renew it too.
+        self._replying = False
+        # Whether someone was talking in the last frame that went unheard.
+        self._talked_over = False
         self._start_over()
 
     def observe(self, event: Event) -> None:
         if isinstance(event, Speaking):
             self._speaking, self._echo = event.on, _ECHO
+            if self._replying and not event.on:
+                self._replying, self._attention = False, _FOLLOW_UP
+        elif isinstance(event, TurnStarted):
+            self._replying = False
         elif isinstance(event, TurnEnded) and self._conversing:
-            self._conversing, self._attention = False, _FOLLOW_UP
+            self._conversing, self._replying, self._attention = False, True, _FOLLOW_UP
 
     def drop(self) -> None:
         if self._recording:
             self._recording.drop()
-        self._attention, self._conversing = 0, False
+        self._attention, self._conversing, self._replying = 0, False, False
         self._start_over()
 
     async def listen(self, stream: Stream) -> None:
@@ -68,12 +76,17 @@ class HandsFree:
         self._spoken = 0
         self._judged = False
         self._woke = False
+        self._start_missed = False
 
     async def _hear(self, frame: Frame) -> None:
         if self._speaking or self._echo:
             self._echo -= not self._speaking
+            self._talked_over = frame.speech
             await self._finish(cut_off=True)
             return
+        # Half of "don't delete it" must not be sent, so such words wait in the prompt.
+        self._start_missed |= self._talked_over and frame.speech
+        self._talked_over = False
         take = self._take
         (self._recording or take).add(frame)
         if not take.spoken:
@@ -118,7 +131,7 @@ class HandsFree:
 
     async def _finish(self, cut_off: bool) -> None:
         if recording := self._recording:
-            recording.end(cut_off)
+            recording.end(cut_off or (self._start_missed and not self._woke))
             utterance = await recording.outcome()
             if recording is not self._recording:
                 return

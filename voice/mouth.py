@@ -1,4 +1,4 @@
-"""Speaks replies as they stream, and announces cards."""
+"""Speaks replies as they stream, announces cards, and reads out what was asked for."""
 
 import asyncio
 import collections
@@ -21,6 +21,7 @@ from ..core.events import (
 from ..core.settings import Settings
 from .devices import Devices
 from .piper_voice import PiperVoice, install_piper, is_fetched, piper_installed
+from .reading_aloud import ReadingAloud
 from .speakable import Sentences, opening_first, plain, speaks_chinese
 
 # A stream that is quiet for this long after a full stop has finished its sentence.
@@ -38,6 +39,7 @@ class Mouth:
         self._voices: dict[str, asyncio.Task[PiperVoice]] = {}
         self._complaints: set[str] = set()
         self._sentences = Sentences()
+        self._reading = ReadingAloud()
         self._waiting = collections.deque[str]()
         self._more = asyncio.Event()
         self._announcement = ""
@@ -75,6 +77,7 @@ class Mouth:
             self._emit(Progress(label=label, finished=True))
 
     def observe(self, event: Event) -> None:
+        self._reading.observe(event)
         match event:
             case Microphone():
                 self._recording = event.state in ("opening", "recording")
@@ -96,7 +99,7 @@ class Mouth:
             case ApprovalResolved() if self._announcement in self._waiting:
                 self._waiting.remove(self._announcement)
             case TurnEnded() if self.on:
-                self._say(self._sentences.flush())
+                self._say([*self._sentences.flush(), *self._reading.take(self._sentences.chinese)])
             case _:
                 pass
 

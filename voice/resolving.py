@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..core.text import HAN
 from .file_names import VERY_ALIKE, FileNames, closest_spelling
+from .given_names import is_given
 from .lexicon import Lexicon, Shelf, split_extension
 from .likeness import letters
 from .spelling import SMALL_WORDS, VERBS, spell
@@ -70,7 +71,10 @@ class Resolver:
             if tokens[index].end() > end:
                 continue
             spans = _spans(text, tokens[max(index + 1 - _LONGEST_CHINESE, 0) : index + 1])
-            if match := self._match(text, spans):
+            match = self._match(text, spans)
+            if given := self._given(text, spans, match):
+                match = given
+            elif match:
                 if text[match.start : match.end] != match.name:
                     resolved[text[match.start : match.end]] = match.name
             elif name := self._files.new(tokens[index][0]):
@@ -91,6 +95,15 @@ class Resolver:
             heard = text[start:end]
             if name := self._own_word(heard) or (not extension and self._bare(heard, _lead(text, start), text[end:])):
                 return Match(start, end, name)
+        return None
+
+    def _given(self, text: str, spans: list[tuple[int, int]], known: Match | None) -> Match | None:
+        """A new name of two or three words, unless a known name accounts for them all."""
+        for start, end in spans[1:3]:
+            heard = text[start:end]
+            if (not known or known.start > start) and is_given(heard, _lead(text, start), self._lexicon):
+                name = self._files.new(heard.replace(" ", "_"))
+                return Match(start, end, name) if name else None
         return None
 
     def _file(self, text: str, spans: list[tuple[int, int]]) -> Match | None:

@@ -66,17 +66,18 @@ class Transcriber:
         live: Words | None = None,
     ) -> Words | None:
         """The words of a clip that follows `earlier` ones, or None if they stopped being wanted."""
+        model = self._quick() if rough else self._main()
         before = join(earlier[-2:])
         expected = Expectation(
             language=self._settings.language,
             usual=before.language if before.text else self.usual_language,
-            hints=self.vocabulary.hints,
+            hints=lambda language: self.vocabulary.hints(language, model.is_common),
             plausibility=self.vocabulary.plausibility,
             is_familiar=self.vocabulary.is_familiar,
             before=before.text[-_CONTEXT_CHARACTERS:],
             live=live or Words(),
         )
-        return recognize(self._quick() if rough else self._main(), clip, expected, wanted, rough)
+        return recognize(model, clip, expected, wanted, rough)
 
     def opening(self, clip: Clip, phrase: str) -> str:
         """The words of a clip that may begin with the wake phrase."""

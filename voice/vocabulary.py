@@ -11,6 +11,8 @@ from ..core.text import is_chinese
 from .corrections import Corrections
 from .lexicon import Lexicon, Shelf
 from .phrasing import Phrasing
+from .proper_names import ProperNames
+from .reads import Reads
 from .resolving import Resolver
 
 # A bare list of names makes Whisper glue the verb to the name, so the first few are shown in sentences.
@@ -20,7 +22,7 @@ _ENDING = "Make a file named notes.md and save it to todo.txt. Create hello.py t
 _JARGON = "git, grep, mkdir, chmod, pytest, md5, CSV, JSON"
 _ENDING_IN_CHINESE = "新建 hello.py，然后 commit 一下 README。"
 # In characters, for each kind of name. Every token of the prompt costs time.
-_OWN_ROOM, _FILE_ROOM, _OTHER_ROOM = 100, 240, 50
+_OWN_ROOM, _FILE_ROOM, _OTHER_ROOM, _READ_ROOM = 100, 240, 50, 40
 _RECENT = 4
 # How much the usual phrasing counts beside the sound.
 _PHRASING_WEIGHT = 0.2
@@ -38,6 +40,8 @@ class Vocabulary:
         self._indexing = threading.Lock()
         self._dictating = False
         self._recent: list[str] = []
+        self._reads = Reads()
+        self._just_read = ProperNames()
         self._corrections = Corrections(settings)
 
     def know(self, names: Names, requests: Examples | None = None) -> Callable[[], None]:
@@ -56,17 +60,20 @@ class Vocabulary:
         return index
 
     def observe(self, event: Event) -> None:
-        if isinstance(event, ApprovalRequested) and isinstance(path := event.arguments.get("path"), str):
+        if (read := self._reads.finished_by(event)) and read.path:
+            self._just_read = ProperNames(read.text)
+        elif isinstance(event, ApprovalRequested) and isinstance(path := event.arguments.get("path"), str):
             self._recent = list(dict.fromkeys([path, *self._recent]))[:_RECENT]
         elif isinstance(event, WorkspaceChanged):
-            self._recent = []
+            self._recent, self._just_read = [], ProperNames()
         elif isinstance(event, ModesChanged):
             self._dictating = event.dictate is not None
 
-    def hints(self, language: str) -> str:
+    def hints(self, language: str, is_common: Callable[[str], bool] = lambda _: False) -> str:
         """A prompt that shows Whisper how these names are written."""
         names, chinese = self._lexicon.names, language == "zh"
         own = _fitting([*self._settings.words, *reversed(self._corrections.names.values())], _OWN_ROOM, chinese)
+        own += _fitting((name for name in self._just_read.rare(is_common) if name not in own), _READ_ROOM, chinese)
         if self._names is None or language not in ("en", "zh"):
             return f"{', '.join(own)}." if own else ""
         files = _fitting(itertools.chain(self._recent, names.files), _FILE_ROOM, chinese)

@@ -72,7 +72,10 @@ def test_poor_recordings_are_heard(transcriber, gain, noise):
     assert letters("list the files in this folder") in letters(transcriber.transcribe(pcm(spoiled)).text)
 
 
-def test_fans_clicks_and_silence_give_no_words(transcriber):
+def test_fans_clicks_and_silence_give_no_words(transcriber, monkeypatch):
+    # Whisper tends to hear its hints in noise, and this one would do harm.
+    monkeypatch.setattr(transcriber._settings, "words", ["delete"])
+    assert ", delete" in transcriber.vocabulary.hints("en")
     hiss = np.random.default_rng(0).normal(0, 3000, 48_000)
     fan = np.convolve(hiss, np.ones(20) / 6, "same") + 1500 * np.sin(np.arange(48_000) * 2 * np.pi * 120 / 16_000)
     clicks = 5 * hiss * np.exp(-(np.arange(48_000) % 2700) / 60)

@@ -107,3 +107,11 @@ async def test_speech_that_is_queued_is_no_longer_being_written_down():
         assert "Writing that down" in screen.text
         await screen.feed(events.Queued(texts=["second"]))
         assert "queued: second" in screen.text and "Writing that down" not in screen.text
+
+
+async def test_hands_free_says_that_it_does_not_listen_while_sayso_speaks():
+    async with running() as screen:
+        await screen.feed(events.Microphone(state="listening"), events.Speaking(on=True))
+        assert "not listening while Sayso speaks" in screen.text and "say “computer”" not in screen.text
+        await screen.feed(events.Speaking(on=False))
+        assert "not listening" not in screen.text and "say “computer”" in screen.text

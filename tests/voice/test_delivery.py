@@ -79,3 +79,9 @@ def test_the_second_run_stops_the_first_and_the_third_starts_again(tmp_path, mon
         first.accept()[0].close()
     with toggle() as third:
         assert third
+
+
+def test_a_receipt_names_the_place_and_shows_both_ends_of_a_long_text():
+    assert delivery.receipt("one\ntwo", "%3") == "Sent to pane %3: “one two”"
+    long = delivery.receipt(f"Dear Sam, {'and so on ' * 500}goodbye.", "clipboard")
+    assert long.startswith("Sent to the clipboard: “Dear Sam") and long.endswith("goodbye.”") and len(long) < 200

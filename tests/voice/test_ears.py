@@ -8,7 +8,7 @@ from support.waiting import PATIENCE, eventually
 from sayso.core.commands import Audio, Listen, Meter, StartRecording
 from sayso.core.errors import SaysoError
 from sayso.core.events import Heard, Level, Microphone, Notice, Speaking, TurnEnded, Woke
-from sayso.voice import ears, recording, transcriber
+from sayso.voice import activity, ears, recording, transcriber
 
 
 @pytest.fixture(autouse=True)
@@ -239,6 +239,44 @@ async def test_it_does_not_answer_its_own_voice(listen):
     listener.ears.observe(Speaking(on=False))
     assert await hands_free(listener, speech("computer")) == []
     assert len(listener.of(Woke)) == 1
+
+
+async def conversing():
+    """Hands-free after a reply, with a way to give it sound that returns once all of it has been heard."""
+    listener, detector = Listener(), activity.Detector()
+    hands_free = listener.ears._hands_free
+
+    async def hear(pcm):
+        for frame in detector.feed(pcm):
+            await hands_free._hear(frame)
+
+    await hear(speech("computer hello") + quiet(1.2))
+    hands_free.observe(TurnEnded(status="done"))
+    return listener, hands_free, hear
+
+
+@pytest.mark.parametrize(("wait", "heard"), [(5.5, ["hello", "again"]), (7.5, ["hello"])])
+async def test_the_time_for_a_follow_up_starts_when_the_speech_ends(wait, heard):
+    listener, hands_free, hear = await conversing()
+    await hear(quiet(4))
+    hands_free.observe(Speaking(on=True))
+    await hear(speech("computer delete") + quiet(8))
+    hands_free.observe(Speaking(on=False))
+    await hear(quiet(wait) + speech("again") + quiet(1.2))
+    assert [request.result().text for request in listener.released] == heard
+    assert not listener.released[-1].result().cut_off
+    await listener.ears.close()
+
+
+async def test_a_follow_up_that_began_under_the_speech_is_held_back():
+    listener, hands_free, hear = await conversing()
+    hands_free.observe(Speaking(on=True))
+    await hear(speech("please"))
+    hands_free.observe(Speaking(on=False))
+    await hear(speech("nothing nothing delete") + quiet(1.2))
+    last = listener.released[-1].result()
+    assert last.text.endswith("delete") and last.cut_off
+    await listener.ears.close()
 
 
 async def test_hands_free_holds_back_a_request_that_was_cut_off_and_resumes(listen):

@@ -3,11 +3,13 @@ import asyncio
 import pytest
 from support.waiting import eventually
 
+from sayso.core import events
 from sayso.core.errors import SaysoError
 from sayso.core.events import ApprovalRequested, Microphone, Notice, Speaking, Text, TurnEnded, TurnStarted
 from sayso.core.settings import Settings
 from sayso.voice import mouth as mouth_module
 from sayso.voice.mouth import Mouth
+from sayso.voice.reading_aloud import NOT_PROSE, TOO_LONG
 
 TURN = TurnStarted(text="hello", role="assistant")
 
@@ -131,3 +133,43 @@ async def test_without_piper_it_offers_to_fetch_it(mouth, monkeypatch):
     monkeypatch.setattr(mouth_module, "piper_installed", lambda: False)
     with pytest.raises(SaysoError, match=r"GPL.*/speak install"):
         await mouth.switch(True)
+
+
+async def said_of(mouth, speaker, path, text, *, feeds=False, then=()):
+    tools = ["read_file" if path else "list_files", *then]
+    for event in (
+        events.ToolStarted(id="1", tool=tools[0], title="", path=path),
+        events.ToolOutput(id="1", text=text),
+        events.ToolFinished(id="1", status="done"),
+        events.Plan(
+            steps=[events.Step(id=tool, tool=tool, arguments={}, status="done", feeds=feeds) for tool in tools]
+        ),
+        Text(delta="Read it."),
+        TurnEnded(status="done"),
+    ):
+        mouth.observe(event)
+    await eventually(lambda: speaker.events[-1:] == [Speaking(on=False)])
+    assert speaker.said[0] == "en Read it."
+    return [sentence[3:] for sentence in speaker.said[1:]]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "said"),
+    [
+        ("todo.md", "# To do\n\n- [ ] buy milk\n- [x] call Sam", ["To do", "buy milk", "Done: call Sam"]),
+        ("a.txt", "你好。再见。", ["你好。", "再见。"]),
+        ("wifi.txt", "The password is hunter22", ["The password is masked"]),
+        (None, "a.txt\nb.md\n", ["a.txt", "b.md"]),
+        ("empty.md", "", []),
+        ("book.md", "Once more. " * 200, [TOO_LONG[0]]),
+        ("a.py", "import os\n", [NOT_PROSE[0]]),
+        ("out.txt", "10:00:01 started\n10:00:02 stopped\n", [NOT_PROSE[0]]),
+    ],
+)
+async def test_a_read_that_was_asked_for_is_read_aloud_if_short_and_plain(mouth, speaker, path, text, said):
+    assert await said_of(mouth, speaker, path, text) == said
+
+
+@pytest.mark.parametrize("use", [{"feeds": True}, {"then": ["edit_file"]}, {"then": ["reply"]}])
+async def test_a_read_for_another_step_is_not_read_aloud(mouth, speaker, use):
+    assert await said_of(mouth, speaker, "todo.md", "buy milk", **use) == []

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sayso.core import events
 from sayso.core.names import Names
 from sayso.core.settings import Settings
 from sayso.voice.vocabulary import Vocabulary
@@ -85,6 +86,14 @@ NEW = """
     Make a folder called build slash output | Make a folder called build/output
     Write a function is even in maths.py | Write a function is_even in maths.py
     Make backup.sh.that prints done | Make backup.sh that prints done
+    Save it as landlord letter dot M D. | Save it as landlord_letter.md.
+    Save that as Test Results dot text and open it | Save that as test_results.txt and open it
+    Save the summary to weekly sales report.md | Save the summary to weekly_sales_report.md
+    Write it into packing list dot text | Write it into packing_list.txt
+    Rename orders dot pie to old orders dot pie | Rename orders.py to old_orders.py
+    Copy pantry.txt to spare pantry.txt | Copy pantry.txt to spare_pantry.txt
+    Save it as sensor reader notes.md | Save it as sensor_reader_notes.md
+    Save it to sensor reader dot pie | Save it to sensor_reader.py
     新建 hello 点 py | 新建 hello.py
     新建 my 下划线 notes 点 T X T | 新建 my_notes.txt
     建个文件叫通知点txt | 建个文件叫通知.txt
@@ -96,6 +105,16 @@ UNTOUCHED = """
     Copy orders.py to orders2.py
     Save it to notes/meetings.md
     新建一个会议记录.md
+    Write a script to parse data.csv
+    Save it to my pantry.txt
+    Save it to the file ideas.md
+    Save it as plain text ideas.txt
+    Copy a.txt to replace b.txt
+    Move a.txt to notes b.txt
+    Copy the code to run later.py
+    Save it and go to release notes.md
+    Translate it into French ideas.md
+    Save it as seen on example.com
     Delete report2.txt
     In order.py, write a function that sorts.
     Delete orders.db
@@ -165,8 +184,33 @@ def test_hints_stay_short_in_a_large_workspace():
     assert large.resolve("open module 4321 dot pie")[0] == "open module_4321.py"
 
 
+def test_a_name_with_a_space_that_exists_keeps_it():
+    mine = Vocabulary(Settings())
+    mine.know(Names(files=("landlord letter.md",)))()
+    assert mine.resolve("Save it as landlord letter dot M D")[0] == "Save it as landlord letter.md"
+
+
+def test_the_rare_names_of_the_latest_read_are_hinted_in_a_small_room(sayso_home):
+    mine, files = vocabulary(), set(sayso_home.rglob("*"))
+    usual = mine.hints("en")
+
+    def after(text, tool="read_file", status="done"):
+        mine.observe(events.ToolStarted(id="1", tool=tool, title="", path="a.txt"))
+        mine.observe(events.ToolOutput(id="1", text=text))
+        mine.observe(events.ToolFinished(id="1", status=status))
+        return mine.hints("en", is_common)
+
+    hints = after("Tenancy\nThis tenancy, like this, is with Mrs. Okafor from Tuesday.\n- Siobhan has a key")
+    assert ", Okafor, Siobhan." in hints and len(hints) == len(usual + ", Okafor, Siobhan")
+    assert after("Priya", tool="run_command") == after("Priya", status="failed") == hints
+    crowd = after("Ask " + " and ".join(f"Okonkw{letter}" for letter in "abcdefghij"))
+    assert crowd.count("Okonkw") == 5 and "Okafor" not in crowd
+    mine.observe(events.WorkspaceChanged(path="/elsewhere"))
+    assert mine.hints("en") == usual and set(sayso_home.rglob("*")) == files
+
+
 def is_common(word):
-    return word in ("Tuesday", "Thursday", "June", "Joan", "公式")
+    return word in ("Mrs", "Tuesday", "Thursday", "June", "Joan", "公式")
 
 
 @pytest.mark.parametrize(
