@@ -3,6 +3,8 @@
 import re
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff"
+# The full stop after one of these ends no sentence.
+TITLES = "Mr|Mrs|Ms|Mx|Dr|Prof|St"
 
 _HAN = re.compile(f"[{HAN}]")
 _ENGLISH_WORD = re.compile(r"(?<![\w./-])[A-Za-z']+(?![\w/-]|\.\w)", re.ASCII)

@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from ..core import folders
 from ..core.settings import Settings
-from ..core.text import HAN
+from ..core.text import HAN, TITLES
 from .lexicon import Lexicon, split_extension
 from .likeness import letters, likeness
 
@@ -72,7 +72,7 @@ def _is_a_name(name: str, sentence: str) -> bool:
     if not name.isascii():
         return len(name) > 1
     # A capital at the start of a sentence shows nothing.
-    proper = name[0].isupper() and re.search(rf"[^.?!] +{re.escape(name)}|[{HAN}]{re.escape(name)}", sentence)
+    proper = name[0].isupper() and re.search(rf"(?:[^.?!] +|\b(?:{TITLES})\. *|[{HAN}]){re.escape(name)}", sentence)
     return bool(proper or _WRITTEN_AS_CODE.search(name))
 
 

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Callable
 
+from ..core.text import TITLES
+
 _WORD = re.compile(r"(?<![\w./])[A-Za-z]{3,20}(?![\w(]|\.\w)")
 _CAPITALISED = re.compile(r"(?:[A-Z][a-z]+){1,2}")
-_MID_SENTENCE = re.compile(r"(?:[A-Za-z,]|\b(?:Mrs?|Ms|Dr)\.) $")
+_MID_SENTENCE = re.compile(rf"(?:[A-Za-z,]|\b(?:{TITLES})\.) $")
 _MOST_CANDIDATES = 200
 
 

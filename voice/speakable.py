@@ -2,7 +2,7 @@
 
 import re
 
-from ..core.text import HAN, is_chinese
+from ..core.text import HAN, TITLES, is_chinese
 
 MENTIONS = {
     "code": ("There is code on the screen.", "代码在屏幕上。"),
@@ -25,7 +25,7 @@ _BLOCKS = {
 _DIFF_LINE = re.compile(r"[-+ @\\]|index |diff ")
 _MAY_OPEN_BLOCK = re.compile(r"[\s|]|```|~~~|diff |--|\+\+|@@")
 _SENTENCE_END = re.compile(
-    r"`[^`]*(?:`|$)|\b(?:e\.g|i\.e|vs|Mr|Mrs|Ms|Dr|St)\.|^\s*\d+\."
+    rf"`[^`]*(?:`|$)|\b(?:e\.g|i\.e|vs|{TITLES})\.|^\s*\d+\."
     r"|(?P<end>[。！？；]+[”’」）]*|[.!?]+[\"'”’)*_]*(?=\s))"
 )
 _MARKER = re.compile(r"^\s*(?:(?:#+|>|[-*+])\s+)*(?:\[[ x]\]\s)?")

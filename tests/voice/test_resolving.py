@@ -218,6 +218,7 @@ def is_common(word):
     [
         ("Create fizzbers.py and run it.", "Create fizzbuzz.py and run it.", "Write fizzbers.py", "Write fizzbuzz.py"),
         ("Ask Preeya about Tuesday", "Ask Priya about Thursday", "Preeya, on Tuesday", "Priya, on Tuesday"),
+        ("Tell Mrs. Aka for now.", "Tell Mrs. Okafor now.", "Is Mrs. Akafer in?", "Is Mrs. Okafor in?"),
         ("告诉章薇", "告诉张威", "章薇来了", "张威来了"),
     ],
 )
