@@ -6,6 +6,7 @@ from dataclasses import replace
 from ..core import events as e
 from .abilities import commands, content, editing, mending, prose, remembering, talking
 from .phrases import as_text, done_phrase
+from .project import tally
 from .steps import PROSE_ABILITIES, Step, Stop
 from .turn import Result, Turn, Unfinished
 
@@ -76,6 +77,8 @@ async def _perform(turn: Turn, step: Step) -> None:
         turn.say(as_text(outcome.text.strip()))
     else:
         turn.say(done_phrase(step.tool, step.arguments, outcome.summary, turn.chinese))
+        if step.tool == "run_command" and (result := tally(outcome.text)):
+            turn.stream(f" {as_text(result)}")
 
 
 def settle(turn: Turn, status: e.StepStatus) -> None:

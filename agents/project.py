@@ -1,4 +1,4 @@
-"""What can be told about the workspace from its file names alone."""
+"""What kind of project the workspace is, and how it is run and tested."""
 
 import re
 import shlex
@@ -19,6 +19,16 @@ _RUNNERS = {
     ".php": "php", ".pl": "perl", ".lua": "lua", ".java": "java",
 }  # fmt: skip
 _PYTHON_TEST = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|tests?)\.py$")
+_TALLY = re.compile(r"^(?:=+ |Tests: +)?(\d+ (?:passed|failed|errors?)(?:, \d+ \w+)*)|^(Ran \d+ tests?) in ", re.M)
+_FAILED_TEST = re.compile(r"^(?:FAILED \S+::|(?:FAIL|ERROR): )(\w+)", re.MULTILINE)
+
+
+def tally(output: str) -> str:
+    """How a run of pytest, unittest or Jest went, in a few words. Empty for any other output."""
+    if not (counts := _TALLY.findall(end := output[-20_000:])):
+        return ""
+    failed = ", ".join([*dict.fromkeys(_FAILED_TEST.findall(end))][:3])
+    return "".join(counts[-1]) + (f"; failing: {failed}" if failed else "") + "."
 
 
 def project_kind(root: Path, names: Names) -> str:

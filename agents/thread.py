@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from ..core import events as e
+from ..memory.transcript import FORGOTTEN
 from .budget import clipped, tokens_in
 from .understanding.fitting import Past
 from .understanding.intent import Intent
@@ -112,7 +113,7 @@ class Thread:
 
     @classmethod
     def resumed(cls, events: Iterable[e.Event], summary: str) -> "Thread":
-        thread, request, reply = cls(summary=summary), "", ""
+        thread, request, reply = cls(summary=summary.replace(FORGOTTEN, "").strip()), "", ""
         for event in events:
             match event:
                 case e.TurnStarted():
@@ -123,10 +124,12 @@ class Thread:
                     for step in event.steps:
                         if step.status == "done":
                             thread.focus.follow(step.tool, step.arguments, _is_in_a_folder)
-                    if any(step.tool == "reply" or step.tool in ("compose", "summarize") for step in event.steps):
-                        thread.focus.hold(reply)
+                    if any(step.tool in ("reply", "compose", "summarize") for step in event.steps):
+                        thread.focus.hold("" if FORGOTTEN in reply else reply)
                 case e.TurnEnded() if request and reply and not request.startswith("/"):
-                    thread.add(request, reply)
+                    # A model that sees the mark of an erasure answers with it.
+                    if FORGOTTEN not in request + reply:
+                        thread.add(request, reply)
                 case _:
                     pass
         return thread
@@ -134,6 +137,10 @@ class Thread:
     @property
     def past(self) -> Past:
         return Past(self.last_intents[-1].action if self.last_intents else "", bool(self.focus.text))
+
+    def ends_with(self, text: str) -> bool:
+        """Whether the text is the last reply that the model sees, so that it need not read it again."""
+        return bool(self.exchanges) and self.exchanges[-1].reply.strip() == text.strip()
 
     def gist(self) -> str:
         """Each request and the start of its reply, for a conversation that carries on from this one."""

@@ -16,6 +16,7 @@ from .budget import tokens_in
 from .models import base
 from .models.base import Call, ModelInfo
 from .phrases import as_text, phrase
+from .project import tally
 from .roles import Role
 from .session import Session
 from .steps import Step, Stop
@@ -175,7 +176,8 @@ class Turn:
             message = self.phrase("denied") if outcome.status == "denied" else as_text(outcome.summary)
             raise Unfinished(message, "denied", outcome)
         status = "timed_out" if outcome.status == "timed_out" else "failed"
-        raise Unfinished(self.phrase("failed", why=as_text(outcome.summary.rstrip(".")) + "."), status, outcome)
+        why = (step.tool == "run_command" and tally(outcome.text)) or outcome.summary
+        raise Unfinished(self.phrase("failed", why=as_text(why.rstrip(".")) + "."), status, outcome)
 
     async def read(self, path: str, before: Step) -> str:
         """A file's text for the model, which sees none without a card."""

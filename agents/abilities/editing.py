@@ -73,7 +73,9 @@ async def _edited(turn: Turn, step: Step) -> tuple[str, str]:
             after = await _by_model(turn, step, before, f"{step.brief}\nTake care to avoid this error: {error}")
             if error := await _new_error(before, after, language):
                 raise Stop(turn.phrase("broken_content", why=as_text(error)))
-    if after == before:
+    # A small model may write the request itself into the file.
+    has_echoed = "new" in slots and (old := slots.get("old")) and old in after and old not in before
+    if after == before or has_echoed:
         raise Stop(turn.phrase("no_change", name=as_code(path)))
     return before, after
 

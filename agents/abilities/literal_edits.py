@@ -3,8 +3,10 @@
 import re
 
 from ...core.numbers import COUNTS
+from ...core.text import is_chinese
 from ..understanding.finder import written_names
 from ..understanding.items import without_items
+from ..understanding.wording import SIGN_OFF
 from .definitions import named_definition
 from .passages import names_a_part, span_of_part, without_part
 from .printing import with_other_words
@@ -60,6 +62,8 @@ def literal_edit(text: str, request: str, slots: dict[str, str], language: str =
         edited = printing
     elif "item" in slots:
         edited = without_items(text, slots["item"])
+    elif "in_the_letter" in slots and (sign_off := SIGN_OFF.search(text)):
+        edited = f"{text[: sign_off.start()]}{_as_a_sentence(slots['text'])}\n\n{text[sign_off.start() :]}"
     elif not slots.get("new") and REMOVAL.search(order) and not (language and _BEHAVIOUR.search(order)):
         edited = _removed(text, request, slots, language)
     elif slots.get("text") and (_TOP.search(order) or any(pattern.search(order) for pattern in _BESIDE)):
@@ -82,6 +86,11 @@ def bare_order(request: str, slots: dict[str, str], names: tuple[str, ...] = ("t
     for words in filter(None, (*map(slots.get, names), *written_names(request), slots.get("file"))):
         order = re.sub(rf"(?<![A-Za-z0-9]){re.escape(words)}(?![A-Za-z0-9])", " ", order, count=1)
     return order.partition("\n")[0][:500]
+
+
+def _as_a_sentence(words: str) -> str:
+    stop = "" if not words[-1].isalnum() else "。" if is_chinese(words) else "."
+    return words[0].upper() + words[1:] + stop
 
 
 def _subject(words: str) -> str:
@@ -121,7 +130,10 @@ def _replaced(text: str, old: str, new: str, order: str) -> str | None:
     if not (pattern := _occurrences(text, old)):
         return None
     if not (which := _WHICH.search(without_part(order))):
-        return pattern.sub(lambda _: new, text)
+        # A placeholder such as [Your Name] goes with its brackets.
+        is_placeholder = old[0].isalpha() and " " in old and not re.search(r"[\[\]]", new)
+        around = rf"\[(?:{pattern.pattern})\](?![(\[:])|" if is_placeholder else ""
+        return re.sub(around + pattern.pattern, lambda _: new, text, flags=pattern.flags)
     match = list(pattern.finditer(text))[0 if which["first"] else -1]
     return text[: match.start()] + new + text[match.end() :] if which.lastgroup else None
 

@@ -25,6 +25,8 @@ _REFUSAL = re.compile(
     re.IGNORECASE,
 )
 _FAULT_OF_ITS_OWN = re.compile(r"^(?:E +)?(?:ModuleNotFound|Name|Syntax|Indentation)Error\b", re.MULTILINE)
+# What was checked and what came of it, as pytest, unittest and plain tracebacks put it.
+_TELLING_LINE = re.compile(r"^(?:E |>|\w*Error\b| *self\.assert|    assert ).*", re.MULTILINE)
 _FRAME = re.compile(r'(?:^ *File "|^)([^\s":]+)(?:", line |:)\d', re.MULTILINE)
 _OTHER_NAME = re.compile(
     r"\W*(?:(?:no|sorry|actually)\W+|不[，,]\s*)?(?:(?:(?:call|name) it|I meant?|use|make it|"
@@ -55,7 +57,7 @@ async def next_attempt(turn: Turn, step: Step, stop: Unfinished) -> list[Step]:
         return [_again(step, f"This failed:\n{step.arguments[_WRITTEN[step.tool]]}\n{failure}\nFind another way.")]
     if "EOFError" in failure or not (path := _culprit(turn, step, outcome.text)):
         return []
-    essentials = "\n".join(re.findall(r"^(?:E |>|\w*Error\b).*", outcome.text, re.MULTILINE)[:8]) or failure
+    essentials = "\n".join(_TELLING_LINE.findall(outcome.text)[:8]) or failure
     fix = Step("edit_file", {"path": path}, f"Fix the bug that causes this failure:\n{clipped(essentials, 250)}")
     return [fix, Step("run_command", dict(step.arguments), step.brief, mend=True)]
 

@@ -19,6 +19,9 @@ _LONG = re.compile(
     r"|\b(?:sections|chapters|\d,?\d{3}[ -]words?)\b|长[篇文]|详细的|章节|[千万]字)",
     re.IGNORECASE,
 )
+_SHORTER = re.compile(r"\b(?:short(?:er|en)|concise|trim|condense|briefer)\b", re.IGNORECASE)
+_A_LENGTH = re.compile(r"\b(?:word|sentence|line|paragraph|half|bit|little|slightly)", re.IGNORECASE)
+_FEW_WORDS = 30
 _OWN = re.compile(r"\b(?:my|our)\b|我们?的", re.IGNORECASE)
 _SAVING = (
     r"(?:,? (?:and |then )*(?:save|put|keep|store|write)\w* (?:it|that|them|the \w+))? (?:in|into|to|as|called|named)"
@@ -50,6 +53,8 @@ async def transform(turn: Turn, step: Step) -> None:
         for part in await _parts(turn, text, limit):
             done.append(prose_in(await speak(turn, _instruction(turn, step, part), tokens_in(part) * 4 + 60)))
         result = "\n".join(done)
+        if step.tool == "rewrite" and result.split() == text.split():
+            raise Stop(turn.phrase("same_text"))
     _keep(turn, step, result)
 
 
@@ -69,6 +74,13 @@ def _order(step: Step) -> str:
 
 def _instruction(turn: Turn, step: Step, text: str) -> str:
     order = _order(step).replace(step.slots.get("file", "\0"), turn.phrase("the_text"))
+    if step.tool == "rewrite":
+        words = len(text.split())
+        if _SHORTER.search(order) and not _A_LENGTH.search(order) and words > _FEW_WORDS:
+            # With no figure to meet, a small model copies the text.
+            order += f" Use at most {words * 3 // 5} words."
+        if not turn.steps.index(step) and turn.session.thread.ends_with(text):
+            return f"{order}\n{turn.phrase('ask_rewrite')}"
     if step.tool != "translate":
         return f"{text.strip()}\n\n{order}\n{turn.phrase(f'ask_{step.tool}')}"
     named = [(m.start(), name) for name, more in _LANGUAGES.items() for m in re.finditer(f"{name}|{more}", order, re.I)]

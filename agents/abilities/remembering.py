@@ -12,6 +12,7 @@ from ..steps import Step
 from ..thread import Focus
 from ..turn import Turn
 from ..understanding.keywords import keywords
+from .amending import amended, amends
 from .talking import reply, speak
 
 _TO_DO = re.compile(r"remind|to-? ?do|don't let me forget|\bI (?:need|have) to\b|提醒|待办|别忘", re.IGNORECASE)
@@ -32,9 +33,6 @@ _TRAILER = re.compile(
     r"\W*(?:please|for me|okay|remember that|记住"
     r"|(?:to|on) my .{0,12}(?:to-? ?dos?|reminders?)(?: list)?|加到待办\w*)?\W*"
 )
-_AMENDS = re.compile(r"scratch that|actually|correction|\bno\b|sorry|不对|错了", re.IGNORECASE)
-_REPLACES = re.compile(r"\b(?:that|it)(?:'s| has) changed|that instead", re.IGNORECASE)
-_ABOUT_IT = re.compile(r"\b(?:it|make that)\b|^\W*(?:不对|错了)\W*(?:是|改)", re.IGNORECASE)
 _JUST_NOW = re.compile(r"\b(?:just|rule|said|say|ask|asked)\b|刚", re.IGNORECASE)
 _PERSONA_QUESTIONS = {
     "user": r"call me|(?:I|to) be called|my name|who am I|叫我|称呼我|我叫什么|我的名字",
@@ -53,12 +51,13 @@ def fact_in(request: str, marked: str) -> str:
 async def remember(turn: Turn, step: Step) -> None:
     await turn.confirmed.wait()
     text, last = step.arguments["text"], turn.focus.fact
-    if last and (_REPLACES.search(step.brief) or (_AMENDS.search(step.brief) and _ABOUT_IT.search(step.brief))):
-        # "Actually it's in July" means nothing without the fact that it amends.
+    is_amended = last and amends(last.text, step.brief)
+    if last and is_amended:
         await turn.session.memory.erase([last])
-        text = f"{last.text} → {text}"
+        text = amended(last.text, step.brief, text)
     is_to_do = step.arguments.get("kind") == "todo" or _TO_DO.search(step.brief)
     kind = "todo" if is_to_do else "preference" if _RULE.search(step.brief) else "fact"
+    kind = last.kind if last and is_amended and last.kind in ("todo", "preference") else kind
     turn.focus.fact, old = await turn.session.memory.remember(text, kind)
     turn.say(turn.phrase(f"kept_{kind}", text=as_text(clipped(turn.focus.fact.text, 80))))
     if old:
@@ -91,6 +90,8 @@ async def recall(turn: Turn, step: Step) -> None:
             return turn.say(turn.phrase(f"persona_{key}", value=as_text(value)))
     with turn.timing("recall"):
         memories = await memory.recall(step.brief, asked=True, limit=3)
+    # "Add it to my notes" is now about this answer, if there is one.
+    turn.focus.item = ""
     if not memories:
         # The answer may be in this conversation's latest turns, which are not recalled. Otherwise it would be made up.
         said = keywords(" ".join(map(" ".join, turn.session.thread.exchanges)))
@@ -101,9 +102,10 @@ async def recall(turn: Turn, step: Step) -> None:
     turn.emit(e.Recalled(memories=memories))
     if (await turn.model()).capable:
         notes = "\n".join(f"- {memory.created:%Y-%m-%d}: {memory.text}" for memory in memories)
-        await speak(turn, f"From your memory of this user:\n{notes}\n\n{step.brief}", 400)
+        turn.focus.hold(await speak(turn, f"From your memory of this user:\n{notes}\n\n{step.brief}", 400))
     else:
         _quote(turn, memories)
+        turn.focus.hold(memories[0].text)
 
 
 def _quote(turn: Turn, memories: list[e.MemoryEntry]) -> None:

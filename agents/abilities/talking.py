@@ -1,5 +1,6 @@
 """Replies: to talk, and to questions about a text."""
 
+import asyncio
 import re
 from contextlib import aclosing
 from datetime import datetime
@@ -14,6 +15,7 @@ from ..understanding.keywords import keywords
 from .at_once import reply_at_once
 from .cleaning import code_in, is_looping
 from .passages import bearing_on, named_part, new_results, ranked
+from .totals import total_in
 
 # With nothing done, a reply that opens like this claims something that did not happen.
 _CLAIM = re.compile(
@@ -32,6 +34,10 @@ _GOES_ON = re.compile(r"```|[:：]\n|^\s*(?:\d+\.|[-*]) ", re.MULTILINE)
 _WANTS_MORE = re.compile(r"\b(?:more|detail|steps?|list|example|compare)|详细|步骤|例", re.IGNORECASE)
 _POINTS_BACK = re.compile(r"\b(?:it|that|this|those|them|why|output|error|result)\b|[这那它]|为什么|结果|输出", re.I)
 _ASKS_THE_TIME = re.compile(r"\btime\b.*\b(?:now|is it)\b|\b(?:how long|hours?) (?:until|till)\b|现在|几点", re.I)
+_BEARS_ON_IT = 0.2
+_ASKS_FOR_A_VALUE = re.compile(
+    r"\bwhat(?:['’]s| is) the (?!(?:total|sum|average|mean|number|count|\w+est|main|gist|point)\b)(\w+(?: \w+)?)", re.I
+)
 _ABOUT_THE_PAST = re.compile(r"\b(?:did|have) you\b|\bwhat happened\b|刚才|了吗|了什么", re.IGNORECASE)
 
 
@@ -114,14 +120,31 @@ async def _reading_limit(turn: Turn) -> int:
 async def answer(turn: Turn, step: Step) -> None:
     """A question about the last result."""
     text = named_part(turn, step.slots.get("pasted") or turn.focus.text, step.brief)
+    question = step.brief.replace(step.slots.get("file") or "\0", " ")
+    if total := await asyncio.to_thread(total_in, text, question):
+        sentence = turn.phrase("total", column=as_text(total.column), rows=total.rows, amount=total.amount)
+        turn.focus.hold(str(total.amount))
+        turn.say(sentence)
+        return
     if turn.chinese and not (await turn.model()).capable and (lines := re.findall(r"(?m)^(?!#+ ).*\S.*", text)):
         # A small model garbles Chinese; the text's own words are the better answer.
         best = await ranked(turn, lines, step.brief)
+        if best[0][0] < _BEARS_ON_IT:
+            raise Stop(turn.phrase("not_in_it"), "done")
         close = sorted(index for score, index in best[:3] if score > best[0][0] * 0.75)
         turn.say(_quoted("\n\n".join(clipped(lines[index], 200) for index in close)))
         return
     passages = await bearing_on(turn, text, step.brief, await _reading_limit(turn))
-    turn.focus.hold(await speak(turn, f"{passages.strip()}\n\n{turn.phrase('ask_from_text')}{step.brief}", 300))
+    instruction = f"{passages.strip()}\n\n{turn.phrase('ask_from_text')}{step.brief}"
+    if (subject := _ASKS_FOR_A_VALUE.search(question)) and not keywords(subject[1]) & keywords(passages):
+        # Asked for what a text does not name, a model may make a figure up, so this answer is checked first.
+        said = (await turn.write(instruction, 80)).strip()
+        if not said or set(re.findall(r"\d+", said)) - set(re.findall(r"\d+", instruction)):
+            raise Stop(turn.phrase("not_in_it"), "done")
+        turn.say(said)
+    else:
+        said = await speak(turn, instruction, 300)
+    turn.focus.hold(said)
     if passages != text:
         turn.say(turn.phrase("from_passages"))
 

@@ -9,6 +9,7 @@ _KINDS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         r"\d{1,2}:\d\d",
+        r"\b\d{1,2}(?:st|nd|rd|th)\b",
         # Not the number of an item in a list.
         r"(?<![\w.:/-])(?!(?<![^\n])\d+[.)] )\d+(?:[.,]\d+)*(?![\w:/-])"
         r"|(?<=[^\x00-\x7f])\d+(?:\.\d+)*|\d+(?=[^\x00-\x7f])",
@@ -21,6 +22,10 @@ _KINDS = [
 
 def kind_of(value: str) -> re.Pattern[str] | None:
     return next((kind for kind in _KINDS if kind.fullmatch(value)), None)
+
+
+def values_in(text: str) -> list[str]:
+    return [value[0] for kind in _KINDS for value in kind.finditer(text)]
 
 
 def with_value(text: str, about: str, new: str) -> str | None:

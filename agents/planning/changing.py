@@ -1,6 +1,8 @@
 """Plans for changing files that are there."""
 
+import asyncio
 import re
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from ..abilities.literal_edits import REMOVAL
@@ -9,6 +11,7 @@ from ..naming import code_language, free_name
 from ..thread import Question
 from ..understanding.finder import FOLDER_WORD, is_pronoun, written_name
 from ..understanding.intent import Intent
+from ..understanding.peeking import is_a_letter
 from .draft import Draft
 from .lists import take_for_an_item
 from .talk import TO_DO, changes_a_to_do, remember
@@ -20,6 +23,7 @@ _EMPTIES = re.compile(r"\b(?:clear|empty)\b(?! out| away| (?:file|folder|directo
 _NOT_AT_THE_END = re.compile(
     r"\b(?:top|start|beginning|before|above|below|mark)\b|\bafter (?!that)|开头|前面(?!那)", re.I
 )
+_AFTER_THE_END = re.compile(r"\b(?:p\.? ?s|postscript|append|bottom|end|under|below|after)\b|末尾|最后", re.I)
 _RENAME = re.compile(r"renam|\bcall|\bname|same (?:folder|place)|同一个|改名|命名|改成|改为|叫", re.IGNORECASE)
 
 
@@ -30,7 +34,11 @@ async def append(draft: Draft, intent: Intent) -> None:
     elif text and TO_DO.search(phrase) and not await draft.finder.find(phrase):
         return await remember(draft, intent)
     path = await draft.files.file(intent)
-    if (code_language(path) and _DESCRIBES_CODE.search(intent.order)) or _NOT_AT_THE_END.search(
+    if detail := intent.slots.get("detail"):
+        draft.add("answer", intent).brief = f"What is {detail}? Give only that."
+    elif text and not is_pronoun(text) and await _goes_before_a_sign_off(draft, path):
+        return await edit(draft, replace(intent, slots=intent.slots | {"in_the_letter": ""}))
+    elif (code_language(path) and _DESCRIBES_CODE.search(intent.order)) or _NOT_AT_THE_END.search(
         intent.order.replace(text or "\0", " ")
     ):
         return await edit(draft, intent)
@@ -40,6 +48,13 @@ async def append(draft: Draft, intent: Intent) -> None:
             raise Question(draft.turn.phrase("what_text"), intent, "text")
         intent.slots["text"] = text
     draft.add("append_file", intent, path=path).words = "" if is_pronoun(text) else text
+
+
+async def _goes_before_a_sign_off(draft: Draft, path: str) -> bool:
+    may_edit = draft.is_own_draft(path) or "edit_file" in draft.turn.allowed
+    if not may_edit or draft.steps or _AFTER_THE_END.search(draft.turn.text):
+        return False
+    return await asyncio.to_thread(is_a_letter, draft.finder.root, path)
 
 
 def _has_something_to_add(draft: Draft, path: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from copy import deepcopy
 from dataclasses import replace
 
+from ..abilities.amending import with_new_value
 from ..steps import Stop
 from ..thread import Question
 from ..turn import Turn
@@ -25,6 +26,7 @@ _AGAIN = re.compile(
 )
 _DO_IT = re.compile(r"(?:\w+\W+)?do (?:it|that|the same) (?:in|to|for|with)\b", re.IGNORECASE)
 _CARRIES_ON = re.compile(r"\b(?:too|as well|also|same|instead)\b|也|还有|再", re.IGNORECASE)
+_LOOKS = re.compile(r"(?:read|show me) (?!me\b)\S+\.\w+$", re.IGNORECASE)
 _SURE = 0.8
 
 
@@ -36,6 +38,9 @@ async def in_context(turn: Turn, intents: list[Intent], finder: Finder) -> list[
         is_repeatable = not any(intent.action in ("delete", "move", "undo") for intent in thread.last_intents)
         if is_repeatable:
             return _anew(turn, thread.last_intents)
+    fact = turn.focus.fact if thread.past.action in ("remember", "recall") else None
+    if fact and with_new_value(fact.text, turn.text):
+        return [Intent("remember", turn.text)]
     last = thread.last_work
     aside = thread.last_intents[-1] if thread.past.action == "chat" else None
     if aside and is_question(aside.order) and intents[0].action == "same":
@@ -61,6 +66,7 @@ async def _answered(turn: Turn, question: Question, intents: list[Intent], finde
     if _DISMISSAL.match(text) and len(text) < 40:
         raise Stop(turn.phrase("never_mind"), "done")
     is_new_request = first.confidence > _SURE and first.action not in ("chat", "read", "same", question.intent.action)
+    is_new_request |= question.intent.action != "read" and bool(_LOOKS.match(text))
     if question.slot == "file":
         # One word, such as "north", is no request, whatever it was taken for.
         is_new_request = is_new_request and bool(first.slots or not question.choices or len(text) > 20)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from ..naming import code_language
 from ..turn import Turn
 from ..understanding.finder import Finder, is_pronoun, written_names
 from ..understanding.intent import Intent
@@ -16,11 +17,20 @@ _SMALL_TALK = keywords(
 )
 _THE_THING = re.compile(r"\b(?:the|that|this|your) (\w+)|(?:把|将|那[首篇段个份]|刚才的)(\w{1,8})", re.IGNORECASE)
 _TOPIC = re.compile(r"\b(?:about|on|for|to|of|saying|that)\b", re.IGNORECASE)
+_DETAIL = r"(?:\w+ )?(?:name|number|address|date|price|total|title|email|value|version)s?"
+_A_DETAIL = re.compile(
+    rf"(?:(?:and|now|please|then)\W+)*(?:add|put|append|write|note|jot)(?: down)? "
+    rf"(the {_DETAIL} of [\w ]+?|(?:her|his|their) {_DETAIL}) (?:down )?(?:to|in|into|on) ([\w./ -]*\w)\W*",
+    re.IGNORECASE,
+)
 _TAKES_A_RESULT = {"save", "append", "create", "rewrite", "translate"}
 _NEAR_THE_TOP = 20_000
 
 
 async def with_its_source(turn: Turn, intent: Intent, finder: Finder) -> Intent:
+    picked = _A_DETAIL.fullmatch(intent.order[:200]) if turn.focus.text and not turn.focus.source else None
+    if picked and not code_language(picked[2]):
+        return Intent("append", intent.text, {"detail": picked[1], "file": picked[2]})
     if intent.action in _TAKES_A_RESULT:
         _turn_back_to_a_result(turn, intent)
     if intent.action not in ("chat", "recall", "ask", "search") or "pasted" in intent.slots:

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from ..abilities.passages import names_a_part
 from ..naming import code_language, code_suffix, free_name
+from ..phrases import as_code
 from ..project import is_test
 from ..steps import Stop
 from ..understanding.finder import written_name, written_names
@@ -15,6 +16,7 @@ from .draft import Draft
 _OVERWRITE = re.compile(r"overwrit|replac|覆盖|替换", re.IGNORECASE)
 _UNSAVED = re.compile(r"(?:don['’]?t|not|no need to|without) sav|just show|不[用要]?保?存|别保?存", re.IGNORECASE)
 _SAVED = re.compile(r"\bsave\b|\b(?:in|into|to) a (?:new )?file\b|保存|存[起下成到]", re.IGNORECASE)
+_ANOTHER = re.compile(r"\b(?:as|copy|new|another|again)\b|另|副本|[成为]", re.IGNORECASE)
 _TESTS_FOR = re.compile(r"\btests? (?:for|of)\b|写.{0,6}测试", re.IGNORECASE)
 _VERSION_OF = re.compile(r"\b(?:version|summary|overview|digest) of ((?:the |my )?[\w./-]+(?: \w+)?)", re.IGNORECASE)
 _DEFINITION = re.compile("function|method|class|函数|方法|类", re.IGNORECASE)
@@ -116,6 +118,9 @@ async def save(draft: Draft, intent: Intent) -> None:
             )
             step.brief, step.writes_code, step.arguments = last.brief, last.writes_code, last.arguments | step.arguments
         return
+    is_unnamed = not (last or intent.slots or names_a_part(intent.order) or _ANOTHER.search(intent.order))
+    if is_unnamed and focus.file and draft.is_own_draft(focus.file) and (focus.source or not focus.text):
+        raise Stop(draft.turn.phrase("already_saved", name=as_code(focus.file)), "done")
     if intent.action == "save" and (names_a_part(intent.order) or not draft.has_result):
         await draft.material(intent)
     if not draft.has_result:

@@ -29,6 +29,8 @@ _CARRYING_ON = re.compile(
     r"\b(?:oh|um|and|also|plus|too|as well|now|then|what about)\b|还有|也.*|[那呢,，.。?？!]", re.I
 )
 _AFTER_A_COLON = re.compile(r"(?:\w\.[a-z]{2,4}|says|saying|reads|写上?|内容[是为]?)[:：]\s*(.+)")
+_DELETES = re.compile(r"\b(?:delete|remove|erase|get rid of) ((?:the|my|that) [\w -]*\w)[.!?]?$", re.IGNORECASE)
+_REPLACES = re.compile(r"\breplace ((?:(?! in )[\w '-])+?) with (.+)", re.IGNORECASE)
 _TAKES_A_DESTINATION = {"summarize", "translate", "rewrite", "move", "copy"}
 
 
@@ -44,6 +46,13 @@ def arguments_of(
     slots = {slot: _unquoted(words) for slot, words in learned.tagger.slots(action, order, spans, vectors).items()}
     if action in ("append", "create", "search") and (text := _literal_text(action, order[:2000], slots)):
         slots["text"] = text
+        rest = order.replace(text, " ", 1)
+        slots = {slot: words for slot, words in slots.items() if slot == "text" or words in rest or words not in text}
+    if action == "delete" and "file" not in slots and (target := _DELETES.search(order[:400])):
+        # Or whatever it names would be taken for the file in view.
+        slots["file"] = target[1]
+    if action == "edit" and "old" not in slots and "key" not in slots and (swap := _REPLACES.search(order[:400])):
+        slots |= {"old": swap[1]} if swap[2].startswith(slots.get("new", "\0")) else {}
     if action == "create" and _EMPTY.search(order.replace(slots.get("text", "\0"), "")):
         slots.pop("text", None)
     if action == "edit" and slots.get("new", "").lower() in ("off", "out") and _TAKES_OFF.search(order):

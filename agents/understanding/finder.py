@@ -14,6 +14,7 @@ from rapidfuzz.distance import Prefix
 
 from ...core.names import Names
 from ...core.text import HAN, is_chinese
+from .keywords import singular
 from .linear import Vectors
 from .words import CODE_SUFFIXES
 
@@ -101,7 +102,7 @@ class Finder:
         kinds = [re.compile(paths) for words, paths in _KINDS.items() if re.search(_whole(words), phrase, re.I)]
         # "The shopping list" is not packing-list.txt: a word for a kind counts only when nothing else was said.
         particular = _words(re.sub(_whole("|".join(_KINDS)), " ", _FILLER.sub(" ", phrase), flags=re.I))
-        wanted = re.compile("|".join([*(re.escape(word[:4]) for word in said), *(kind.pattern for kind in kinds)]))
+        wanted = re.compile("|".join([*map(_start, said), *(kind.pattern for kind in kinds)]))
         pool = among or self._pool(phrase, folders)
 
         def score(path: str) -> float:
@@ -123,9 +124,7 @@ class Finder:
             found = (self.exact(sentence[: sentence.rfind(name) + len(name)]) for name in reversed(names))
             return next((paths for paths in found if paths), list[str]())
         said = _said(sentence[:_LONGEST_PHRASE])
-        wanted = re.compile(
-            "|".join(re.escape(word[:4]) for word in said if len(word) > 2 or not word.isascii()) or "$^"
-        )
+        wanted = re.compile("|".join(_start(word) for word in said if len(word) > 2 or not word.isascii()) or "$^")
         whole = [
             path
             for path in [path for path in self.names.files if wanted.search(path.lower())][:3000]
@@ -183,6 +182,11 @@ def _base(path: str) -> str:
     return path.rpartition("/")[2]
 
 
+def _start(word: str) -> str:
+    """A pattern that a path must hold if the word is in it."""
+    return re.sub("y$", "[iy]", re.escape(word[:4]))
+
+
 def _whole(words: str) -> str:
     return rf"(?<![a-z])(?:{words})(?![a-z])"
 
@@ -192,7 +196,7 @@ def _words(text: str) -> list[str]:
     found: list[str] = []
     for word in _WORD.findall(text):
         if word.isascii():
-            found.append(word.lower().removesuffix("s") if len(word) > 3 else word.lower())
+            found.append(singular(word.lower()))
         else:
             found += [a + b for a, b in pairwise(word)] or [word]
     return found

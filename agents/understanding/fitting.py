@@ -10,6 +10,7 @@ from .peeking import has_words
 
 NEEDS_A_FILE = {"read", "ask", "append", "edit", "move", "copy", "delete", "run"}
 _A_RESULT = re.compile(r"\b(?:it|that|this|the|them|those|these|your|what|save|store|keep)\b|[^ -~]", re.IGNORECASE)
+_AND = re.compile(r"(?:oh\W+)?(?:and|plus|also)\b(?! (?:then|now)\b)(?!.*\b(?:it|that|them)\b)", re.IGNORECASE)
 _PROSE = {"compose", "rewrite", "summarize", "translate"}
 
 
@@ -28,6 +29,9 @@ async def fit(intent: Intent, finder: Finder, past: Past, *, follows: bool) -> f
         return 0.1
     if intent.action == "rewrite" and past.action in _PROSE and is_pronoun(intent.slots.get("file", "")):
         return 4
+    if intent.action == "same" and past.action == "append" and not follows and _AND.match(intent.order):
+        # What is added to a list of jobs sounds like an order.
+        return 1 if finder.mentioned(intent.order) else 4
     if intent.action == "edit" and await _changes_what_is_there(intent, finder):
         return 10
     return _fit_to_the_files(intent, finder, follows)

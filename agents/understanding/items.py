@@ -10,8 +10,8 @@ from .pointing import BY_ORDER, by_order
 _MARK = re.compile(r"[ \t]*(?:[-*+•] (?:\[[ xX]\] )?|(?P<number>\d+)(?:[.)] |、))")
 _BETWEEN_ITEMS = re.compile(r",? and |, |[，、]|和(?=..)|还有|以及")
 _BETWEEN_THINGS = re.compile(
-    r"\b(?:the|an?|my|some|that|this|it|ones?|is|are|from|off|out|of|on|too|as|now|please|any ?more|can|line|item|"
-    r"entry|remove|delete|drop|take|cross|strike|scratch|cut|erase|lose|bin|ditch|tick|"
+    r"\b(?:the|an?|my|some|that|this|it|other|ones?|is|are|from|off|out|of|on|too|as|now|please|any ?more|can|line|"
+    r"item|entry|remove|delete|drop|take|cross|strike|scratch|cut|erase|lose|bin|ditch|tick|"
     r"need|want|got|bought|finished|done)\b",
     re.IGNORECASE,
 )

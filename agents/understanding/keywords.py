@@ -13,5 +13,9 @@ _COMMON = frozenset(
 def keywords(text: str) -> set[str]:
     """The starts of English words, numbers, and overlapping pairs of Chinese characters."""
     words = [word for word in re.findall(r"[a-z]+|\d+", text.lower()) if word not in _COMMON]
-    stems = {(word.removesuffix("s") if len(word) > 3 else word)[:5] for word in words}
-    return stems | set(re.findall(f"(?=([{HAN}]{{2}}))", text))
+    return {singular(word)[:5] for word in words} | set(re.findall(f"(?=([{HAN}]{{2}}))", text))
+
+
+def singular(word: str) -> str:
+    """Not always a word, but the same for "grocery" and "groceries", and for "movie" and "movies"."""
+    return re.sub(r"(?<=...)ie$", "y", word.removesuffix("s")) if len(word) > 3 else word

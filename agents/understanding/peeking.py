@@ -13,6 +13,7 @@ from ...tools.textfiles import read_text
 from .intent import Intent
 from .items import as_items, named_items
 from .keywords import keywords
+from .wording import SIGN_OFF
 from .words import CODE_SUFFIXES
 
 _IDENTIFIER = re.compile(r"(?<![\w./])(?:[A-Za-z]+(?:_\w+)+|[a-z]+[A-Z]\w*)(?![\w/]|\.\w)", re.ASCII)
@@ -46,6 +47,11 @@ def has_words(root: Path, path: str, words: str) -> bool:
 def has_item(root: Path, path: str, words: str) -> bool:
     """Whether the file is a list, and the words name something on it. Blocks."""
     return path.rpartition(".")[2] not in CODE_SUFFIXES and bool(named_items(_text(root, path), words))
+
+
+def is_a_letter(root: Path, path: str) -> bool:
+    """Blocks."""
+    return bool(SIGN_OFF.search(_text(root, path)))
 
 
 def in_its_form(root: Path, path: str, words: str, *, whole: bool) -> str:

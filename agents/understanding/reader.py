@@ -32,6 +32,9 @@ _LATE_CORRECTION = re.compile(
 # Nor do the words that are dictated after a file's name and a colon.
 _DICTATED = re.compile(r"(\w\.(?:txt|md)(?: that says| saying|，?内容是|，?写上)?[:：]).{20,}")
 _A_THING = re.compile(r"(?:the|my) .* (?:from|off) ", re.IGNORECASE)
+_A_WISH = re.compile(
+    r"(?:I|we)(?:['’]d like| want| need| have| ought|['’]ve got) to\b|(?:I|we) (?:must|should)\b", re.I
+)
 _CHANGES_A_FILE = {"append", "edit", "move", "copy", "delete", "mkdir", "create", "persona", "snippet"}
 _SPARES = re.compile(r"(?:delete|remove) .* (?:except|but) (\S*\w)\W*$", re.IGNORECASE)
 _NEEDS_NO_MEMORY = {
@@ -200,6 +203,12 @@ def _belong_together(first: Intent, second: Intent) -> bool:
         return True
     if first.action in _OPEN_ENDED and second.action not in _FOLLOWS_WRITING:
         return second.confidence < 0.9 or not second.slots.keys() & {"file", "to"}
+    if first.action == "append" and "file" not in first.slots and "file" in second.slots and second.confidence < 0.7:
+        # "Add tea and rice to the list."
+        return True
+    if second.action == "append" and _A_WISH.match(first.text) and is_pronoun(second.slots.get("text", "")):
+        # "I want to read Emma, put that on my list."
+        return not written_name(first.text)
     if first.action in ("copy", "move", "create", "mkdir") and "to" not in first.slots and "to" in second.slots:
         # "Make a copy, and call it b.txt."
         return "file" not in second.slots or is_pronoun(second.slots["file"])

@@ -15,6 +15,13 @@ _NICETY = (
 )
 _THANKING = r"thanks?(?: you)?|cheers|ta|much appreciated|谢谢|多谢|感谢|谢了|辛苦"
 _THANKS = re.compile(rf"(?:(?:{_NICETY})\W*)*(?:(?:{_THANKING})\W*)(?:(?:{_NICETY}|{_THANKING})\W*)*", re.IGNORECASE)
+# How a letter closes, with the few short lines of a signature.
+SIGN_OFF = re.compile(
+    r"(?<=\n\n)(?:(?:(?:best|kind|warm|yours|many|with) ){0,2}"
+    r"(?:regards|wishes|sincerely|faithfully|truly|thanks|thank you|best|love|cheers)[,!]|此致|祝好[!！，]?)"
+    r"(?:\s{1,4}[^\n]{1,40}){0,4}+\s*\Z",
+    re.IGNORECASE,
+)
 
 
 def is_question(request: str) -> bool:

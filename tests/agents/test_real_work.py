@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 from support.engine import Client
@@ -34,6 +35,8 @@ async def after(workspace, files, *requests, replies=(), role="coder"):
         (["Take the tea off the shopping list, but keep the onions"], "red onions\n"),
         (["Add 2 figs to the shopping list", "Add 2 pears", "Make that 3"], "tea\nred onions\n2 figs\n3 pears\n"),
         (["Take the figs off the shopping list"], LISTS["shopping.txt"]),
+        (["Add green onions to the shopping list", "Take the red onions off", "And the other onions"], "tea\n"),
+        (["Add rice to the shopping list", "And clean the fridge"], "tea\nred onions\nrice\nclean the fridge\n"),
         (["Remove the tea and the onions from the shopping list"], ""),
     ],
 )
@@ -179,3 +182,99 @@ async def test_a_misspelt_tool_in_a_role_is_reported(workspace):
     async with Client(workspace) as sayso:
         await sayso.session.extended()
     assert "clerk names raed_file, which is not there. Did you mean read_file?" in sayso.events.notices
+
+
+@pytest.mark.parametrize(
+    ("said", "correction", "kept"),
+    [
+        ("the van comes on Friday at 10", "Actually make that Monday", "the van comes on Monday at 10"),
+        ("Ida's party is on the 4th of May", "No, her party is on the 5th", "Ida's party is on the 5th of May"),
+        ("the gate code is 4410", "Sorry, I meant 4411", "the gate code is 4411"),
+        ("周三要交房租", "不对，是周四", "周四要交房租"),
+    ],
+)
+async def test_what_was_just_remembered_can_be_put_right(workspace, said, correction, kept):
+    async with Client(workspace) as sayso:
+        await sayso.ask(f"Remember that {said}" if said.isascii() else f"记住{said}")
+        assert (await sayso.ask(correction)).status == "done"
+        store = sayso.session.memory.store
+        assert [memory.text for kind in ("fact", "todo") for memory in store.latest(kind, 9)] == [kept]
+
+
+async def test_a_correction_about_something_else_leaves_the_memory(workspace):
+    async with Client(workspace, role="coder", files=CONFIGS) as sayso:
+        await sayso.ask("Remember that the gate code is 4410")
+        await sayso.ask("Actually, set the port to 9 in east.yaml")
+        assert [memory.text for memory in sayso.session.memory.store.latest("fact", 9)] == ["the gate code is 4410"]
+    assert (workspace / "east.yaml").read_text().startswith("port: 9")
+
+
+async def test_what_was_recalled_is_what_gets_added(workspace):
+    requests = "Add rice to shopping.txt", "Remember that the vet is Dr Amin", "Who did I say the vet is?"
+    files = await after(workspace, LISTS, *requests, "Add it to jobs.md")
+    assert files["jobs.md"] == LISTS["jobs.md"] + "- the vet is Dr Amin\n"
+
+
+async def test_the_model_never_sees_the_mark_of_an_erasure(workspace):
+    async with Client(workspace) as sayso:
+        for request in ("Remember that I hate peanuts", "Forget about the peanuts", "Why is the sky blue?"):
+            await sayso.ask(request)
+    assert not re.search("forgotten|peanut", str(sayso.model.calls[-1].prompt))
+
+
+async def test_a_name_is_found_in_the_singular(workspace):
+    files = await after(workspace, {"groceries.md": "- eggs\n- jam\n"}, "Take the eggs off the grocery list")
+    assert files == {"groceries.md": "- jam\n"}
+
+
+async def test_a_detail_of_the_last_answer_is_looked_up_and_not_copied(workspace):
+    requests = "Who wrote Emma?", "Add her name to shopping.txt"
+    files = await after(workspace, LISTS, *requests, replies=["It was Jane Austen.", "Jane Austen"])
+    assert files["shopping.txt"] == LISTS["shopping.txt"] + "Jane Austen\n"
+
+
+LETTER = "Dear Jo,\n\nThe tap leaks.\n\nBest regards,\n[Your Name]"
+
+
+@pytest.mark.parametrize(
+    ("said", "letter"),
+    [
+        ('Add "I am in on Monday"', LETTER.replace("Best", "I am in on Monday.\n\nBest")),
+        ("In jo.md, replace your name with Sam Reed", LETTER.replace("[Your Name]", "Sam Reed")),
+        ("Save that", LETTER),
+    ],
+)
+async def test_a_saved_letter_is_worked_on_in_place(workspace, said, letter):
+    requests = "Write a letter to Jo about the tap", "Save it as jo.md", said
+    assert await after(workspace, {}, *requests, replies=[LETTER], role="writer") == {"jo.md": letter + "\n"}
+
+
+async def test_a_rewrite_that_changes_nothing_is_not_called_done(workspace):
+    async with Client(workspace, LETTER, LETTER, role="writer") as sayso:
+        await sayso.ask("Write a letter to Jo about the tap")
+        assert (await sayso.ask("Make it more formal")).status == "failed"
+    assert str(sayso.model.calls[-1].prompt).count("The tap leaks") == 1
+
+
+@pytest.mark.parametrize(("answer", "reply"), [("It is 30.", "I don't see that in it."), ("It is 2.", "It is 2.")])
+async def test_a_figure_that_is_not_in_the_file_is_not_given_as_its_answer(workspace, answer, reply):
+    async with Client(workspace, answer, files=CONFIGS) as sayso:
+        assert (await sayso.ask("What is the attempt limit in east.yaml?")).reply == reply
+
+
+async def test_a_failing_test_is_named_and_its_check_is_shown_to_the_model(workspace, monkeypatch):
+    monkeypatch.setattr("sayso.agents.project.shutil", SimpleNamespace(which=lambda name: None))
+    test = "import unittest\nfrom sums import less\n\n\nclass T(unittest.TestCase):\n    def test_less(self):\n"
+    files = {
+        "sums.py": "def less(a):\n    return a + 1\n",
+        "test_sums.py": test + "        self.assertEqual(less(3), 2)\n",
+    }
+    async with Client(workspace, "def less(a):\n    return a - 1\n", role="coder", files=files) as sayso:
+        assert "Ran 1 test; failing: test_less" in (await sayso.ask("run the tests")).reply
+        assert (await sayso.ask("fix the failing test")).reply.endswith("Ran 1 test.")
+    assert "less(3), 2" in sayso.model.calls[0].prompt[-1].content
+
+
+async def test_looking_at_a_file_is_no_answer_to_which_one_to_delete(workspace):
+    files = {"plan-a.md": "a\n", "plan-b.md": "b\n"}
+    assert await after(workspace, files, "delete the plan", "read plan-a.md") == files
