@@ -1,6 +1,6 @@
 """The conversation as the model sees it, and what "it" and "that" mean."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
@@ -44,6 +44,8 @@ class Focus:
     # The latest prose that the model wrote, each with the request for it.
     written: tuple[tuple[str, str], ...] = ()
     code: str = ""
+    # The file that was last changed, unless that was undone.
+    changed: str = ""
     # What was last added to a file or taken off a list.
     item: str = ""
     # What the user last asked to have remembered.
@@ -114,22 +116,22 @@ class Thread:
     @classmethod
     def resumed(cls, events: Iterable[e.Event], summary: str) -> "Thread":
         thread, request, reply = cls(summary=summary.replace(FORGOTTEN, "").strip()), "", ""
+        tools = set[str]()
         for event in events:
             match event:
                 case e.TurnStarted():
-                    request, reply = event.text, ""
+                    request, reply, tools = event.text, "", set[str]()
                 case e.Text():
                     reply += event.delta
                 case e.Plan():
                     for step in event.steps:
                         if step.status == "done":
                             thread.focus.follow(step.tool, step.arguments, _is_in_a_folder)
-                    if any(step.tool in ("reply", "compose", "summarize") for step in event.steps):
+                    tools = {step.tool for step in event.steps}
+                    if tools & {"reply", "compose", "summarize"}:
                         thread.focus.hold("" if FORGOTTEN in reply else reply)
-                case e.TurnEnded() if request and reply and not request.startswith("/"):
-                    # A model that sees the mark of an erasure answers with it.
-                    if FORGOTTEN not in request + reply:
-                        thread.add(request, reply)
+                case e.TurnEnded():
+                    thread.add(request, reply, tools)
                 case _:
                     pass
         return thread
@@ -147,8 +149,11 @@ class Thread:
         lines = [f"{clipped(request, 40)} → {clipped(reply, 30)}" for request, reply in self.exchanges]
         return clipped("\n".join(filter(None, [self.summary, *lines])), 400)
 
-    def add(self, request: str, reply: str) -> None:
-        self.last_reply = reply
+    def add(self, request: str, reply: str, tools: Set[str] = frozenset()) -> None:
+        """A small model repeats what it sees: the mark of an erasure, or a promise to remember that nothing keeps."""
+        if not (request and reply) or request.startswith("/") or "forget" in tools or FORGOTTEN in request + reply:
+            return
+        self.last_reply, reply = reply, "OK." if tools == {"remember"} else reply
         self.exchanges.append(Exchange(clipped(request, _EXCHANGE_TOKENS), clipped(reply, _EXCHANGE_TOKENS)))
 
     def compact(self, limit: int) -> None:

@@ -98,8 +98,7 @@ class Turn:
         if self.intents and not is_thanks(self.text):
             thread.last_intents = self.intents
             thread.last_work = thread.last_work if self.intents[-1].action in _ASIDES else self.intents[-1]
-        if self.reply and not self.text.startswith("/") and not any(step.tool == "forget" for step in self.steps):
-            thread.add(self.text, self.reply)
+        thread.add(self.text, self.reply, {step.tool for step in self.steps})
         self.session.names_are_stale |= self.changes > 0 or any(step.tool == "undo" for step in self.steps)
         if self.afterwards:
             self.afterwards()
@@ -163,6 +162,8 @@ class Turn:
         self.mark(step, outcome.status)
         self.changes += outcome.changed
         self._refocus(step, outcome)
+        if outcome.status == "done" and (step.tool == "undo" or (outcome.changed and step.tool != "run_command")):
+            self.focus.changed = str(step.arguments.get("path", ""))
         self.results.append(
             Result(f"{step.tool} {outcome.status}: {outcome.summary}", outcome.text, step.tool == "read_file")
         )

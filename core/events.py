@@ -106,6 +106,13 @@ class Woke(Event):
     type: Literal["woke"] = "woke"
 
 
+class Attention(Event):
+    """Whether hands-free takes what is said next without the wake phrase."""
+
+    type: Literal["attention"] = "attention"
+    on: bool
+
+
 class Heard(Event):
     type: Literal["heard"] = "heard"
     text: str

@@ -80,7 +80,8 @@ def caption(state: State) -> Text:
     """What is going on, and what the user can do about it. An open microphone is always named first."""
     parts: list[Text] = []
     if state.microphone_state == "listening":
-        advice = f"say “{state.settings.wake_word}”" if state.speaking is None else "not listening while Sayso speaks"
+        advice = "go ahead" if state.needs_no_phrase or state.woken else f"say “{state.settings.wake_word}”"
+        advice = advice if state.speaking is None else "not listening while Sayso speaks"
         parts.append(line(f"● Microphone open: {advice}", f"bold {RED}"))
     if state.modes and state.modes.dictate:
         parts.append(line(f"Dictating to {state.modes.dictate}", AMBER))

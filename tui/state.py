@@ -31,6 +31,7 @@ class State:
     # Between its release and the words.
     transcribing: bool = False
     woken: bool = False
+    needs_no_phrase: bool = False
     levels: deque[float] = field(default_factory=lambda: deque([0.0] * WAVE_LENGTH, WAVE_LENGTH))
     live_words: str = ""
     # The loudness of a spoken reply.
@@ -92,6 +93,9 @@ class State:
                 self.levels.append(event.level)
             case events.Woke():
                 self.woken = True
+            case events.Attention():
+                self.needs_no_phrase = event.on
+                self.woken &= event.on
             case events.Heard(final=False) if self.talking or self.transcribing or self.woken or self.microphone_open:
                 self.live_words = event.text
             case events.Heard(final=True) | events.TurnEnded(status="not_heard") | events.Clipboard():

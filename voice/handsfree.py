@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable
 
-from ..core.events import Event, Speaking, TurnEnded, TurnStarted, Woke
+from ..core.events import Attention, Event, Speaking, TurnEnded, TurnStarted, Woke
 from ..core.settings import Settings
 from .activity import Frame
 from .recording import Hearing, Recording
@@ -32,6 +32,7 @@ class HandsFree:
         self._echo = 0
         # How much longer speech needs no phrase, and whether the end of the running turn will renew that.
         self._attention = 0
+        self._attention_shown = False
         self._conversing = False
         # Whether the end of Sayso's speech will renew it too.
         self._replying = False
@@ -60,9 +61,16 @@ class HandsFree:
         try:
             async for frame in stream:
                 await self._hear(frame)
+                self._show_attention()
             await self._finish(cut_off=True)
         finally:
             self.drop()
+            self._show_attention()
+
+    def _show_attention(self) -> None:
+        if self._attention_shown != bool(self._attention):
+            self._attention_shown = bool(self._attention)
+            self._hearing.emit(Attention(on=self._attention_shown))
 
     def take_over(self) -> Recording | None:
         """The request under way, for the talk key to end."""

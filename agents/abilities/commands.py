@@ -10,10 +10,14 @@ from ..understanding.dictated import as_command
 from ..understanding.examples import Example
 from ..understanding.intent import Intent
 from .content import fenced, write_code
+from .numbers import NUMBER, value_of
 
 _LEAST_CHANCE = 0.1
 _CLEAR_LEAD = 1.8
 _SAME_REQUEST = 0.38
+_SO_MANY_COMMITS = re.compile(
+    rf"\b(?:last|latest|most recent) ({NUMBER}) commits\W*$|最[近后新]的? ?({NUMBER}) ?[次个条]提交(?:记录)?\W*$", re.I
+)
 
 
 def known_command(intent: Intent) -> str | None:
@@ -27,6 +31,8 @@ def known_command(intent: Intent) -> str | None:
         return None
     command, chance, _, likeness = fitting[0]
     rest = intent.text.replace(intent.slots.get("file", "\0"), "").replace(intent.slots.get("text", "\0"), "")
+    if (count := _SO_MANY_COMMITS.search(rest)) and re.fullmatch(r"git log(?: --oneline| -\d+)*", command):
+        command, rest = f"git log --oneline -{value_of(count[1] or count[2])}", rest.replace(count[0], "")
     # A number, or a marker in capitals, that the example's command does not hold would be dropped.
     particulars = re.findall(r"\d+|\b(?:two|three|four|five|[A-Z]{4,})\b|[两三四五]", rest)
     # A small model writes a worse command for a Chinese request than a rough match gives.

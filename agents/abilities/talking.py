@@ -22,7 +22,7 @@ _CLAIM = re.compile(
     r"\W*(?:(?:sure|ok|okay|done|alright|all right)\W+)?(?:"
     r"(?:I(?:['’]ve| have)? (?:just |now |successfully )?|(?:the )?file \S* ?(?:has been|was) |)"
     r"(?:created|deleted|removed|saved|renamed|moved|copied|appended|edited|updated|executed|added to|undid)\b"
-    r"|(?:Read|Revised|Listed) [\w/-]+\.\w|Ran `"
+    r"|(?:Read|Revised|Listed) [\w/-]+\.\w|Ran `|I['’]ll remember:|记住了："
     r"|(?:好的\W*)?(?:我|文件)?已经?(?:成功|为[你您]|帮[你您])?(?:创建|删除|保存|移动|复制|修改|添加|运行|读取|撤销))",
     re.IGNORECASE,
 )

@@ -14,11 +14,11 @@ from ..understanding.intent import Intent
 from ..understanding.peeking import is_a_letter
 from .draft import Draft
 from .lists import take_for_an_item
+from .renaming import SYMBOL, renames_a_symbol
 from .talk import TO_DO, changes_a_to_do, remember
 from .writing import code
 
 _DESCRIBES_CODE = re.compile("function|method|comment|函数|方法|注释", re.IGNORECASE)
-_SYMBOL = re.compile(r"[A-Za-z]+(?:_[A-Za-z0-9]+)+|[a-z]+[A-Z][A-Za-z]*")
 _EMPTIES = re.compile(r"\b(?:clear|empty)\b(?! out| away| (?:file|folder|director))|清空", re.IGNORECASE)
 _NOT_AT_THE_END = re.compile(
     r"\b(?:top|start|beginning|before|above|below|mark)\b|\bafter (?!that)|开头|前面(?!那)", re.I
@@ -68,7 +68,7 @@ def _has_something_to_add(draft: Draft, path: str) -> bool:
 
 
 async def edit(draft: Draft, intent: Intent) -> None:
-    if await changes_a_to_do(draft, intent):
+    if await changes_a_to_do(draft, intent) or await renames_a_symbol(draft, intent):
         return None
     if "new" not in intent.slots and "text" not in intent.slots:
         await take_for_an_item(draft, intent)
@@ -82,8 +82,10 @@ async def edit(draft: Draft, intent: Intent) -> None:
 
 
 async def move(draft: Draft, intent: Intent) -> None:
+    if await renames_a_symbol(draft, intent):
+        return None
     phrase = intent.slots.get("file", "")
-    if _SYMBOL.fullmatch(phrase) and not draft.finder.mentioned(phrase) and "to" in intent.slots:
+    if re.fullmatch(SYMBOL, phrase) and not draft.finder.mentioned(phrase) and "to" in intent.slots:
         # Renaming a function is an edit.
         return await edit(draft, Intent("edit", intent.text, {"old": phrase, "new": intent.slots["to"]}))
     sources = await draft.files.files(intent)

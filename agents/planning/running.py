@@ -93,7 +93,7 @@ async def shell(draft: Draft, intent: Intent) -> None:
         if found := [*filter(None, found)] or finder.mentioned(intent.order):
             intent.slots["path"] = argument(found[0] if len(found) == 1 else await draft.files.file(intent))
     if _is_a_commit(intent):
-        intent.slots["text"] = _commit_message(intent, finder.current)
+        intent.slots["text"] = _commit_message(intent, finder.current if draft.steps else draft.turn.focus.changed)
     command = known_command(intent)
     has_a_source = intent.slots.get("path") or (draft.has_result and is_question(intent.order))
     if not command and "run_command" not in draft.turn.allowed and has_a_source:

@@ -20,6 +20,7 @@ _IDENTIFIER = re.compile(r"(?<![\w./])(?:[A-Za-z]+(?:_\w+)+|[a-z]+[A-Z]\w*)(?![\
 _CALLED_CODE = re.compile(r"(\w+) ?(?:function|class|method|函数)|(?:function|class|does|to|函数) ?(\w+)", re.ASCII)
 _ASKED_FOR = re.compile(r"\b(?:what(?:'s| is) the|what|which) (\w+)", re.IGNORECASE)
 _MOST_FILES = 400
+MOST_SOURCES = 3000
 _LARGEST = 300_000
 
 
@@ -34,8 +35,20 @@ def defining_files(intent: Intent, root: Path, names: Names) -> list[str]:
         rf"|^[ \t]{{0,4}}\"?(?:{_any(settings)})\"? ?[=:]",
         re.IGNORECASE | re.MULTILINE,
     )
-    sources = [path for path in names.files if path.rpartition(".")[2] in CODE_SUFFIXES][:_MOST_FILES]
-    return [path for path in sources if pattern.search(_text(root, path))]
+    return _sources_with(pattern, root, names, _MOST_FILES)
+
+
+def files_using(symbol: str, root: Path, names: Names) -> list[str]:
+    """Blocks."""
+    return _sources_with(re.compile(rf"\b{re.escape(symbol)}\b"), root, names, MOST_SOURCES)
+
+
+def sources(names: Names) -> list[str]:
+    return [path for path in names.files if path.rpartition(".")[2] in CODE_SUFFIXES]
+
+
+def _sources_with(pattern: re.Pattern[str], root: Path, names: Names, most: int) -> list[str]:
+    return [path for path in sources(names)[:most] if pattern.search(_text(root, path))]
 
 
 def has_words(root: Path, path: str, words: str) -> bool:

@@ -278,3 +278,40 @@ async def test_a_failing_test_is_named_and_its_check_is_shown_to_the_model(works
 async def test_looking_at_a_file_is_no_answer_to_which_one_to_delete(workspace):
     files = {"plan-a.md": "a\n", "plan-b.md": "b\n"}
     assert await after(workspace, files, "delete the plan", "read plan-a.md") == files
+
+
+SHOP = {
+    "shop.py": "def net_price(x):\n    return x\n",
+    "main.py": "from shop import net_price\n\nnet_price_log = net_price(1)\n",
+}
+
+
+@pytest.mark.parametrize(
+    "said",
+    ["Rename net_price to base_cost", "Rename net price to base cost everywhere.", "把 net_price 改名为 base_cost"],
+)
+async def test_a_function_is_renamed_wherever_it_is_used(workspace, said):
+    renamed = {path: re.sub(r"net_price\b", "base_cost", text) for path, text in SHOP.items()}
+    assert await after(workspace, SHOP, said) == renamed
+
+
+async def test_a_commit_is_not_named_after_a_change_that_was_undone(workspace):
+    async with Client(workspace, role="coder", files=LISTS) as sayso:
+        for request in ("delete jobs.md", "undo that"):
+            await sayso.ask(request)
+        turn = await sayso.ask("commit my changes", approve=False)
+    assert turn.cards[0].arguments == {"command": "git add -A && git commit -m 'Save work in progress'"}
+
+
+async def test_a_count_of_commits_needs_no_model(workspace):
+    async with Client(workspace, role="coder") as sayso:
+        turn = await sayso.ask("Show me the last seven commits", approve=False)
+    assert turn.cards[0].arguments == {"command": "git log --oneline -7"}
+
+
+async def test_the_model_sees_what_is_to_be_remembered_but_not_the_promise(workspace):
+    async with Client(workspace, "I'll remember: Bo likes tea") as sayso:
+        await sayso.ask("Remember that Al likes jam")
+        turn = await sayso.ask("Why is the sky blue?")
+    assert [message.content for message in sayso.model.calls[0].prompt[1:3]] == ["Remember that Al likes jam", "OK."]
+    assert "Bo" not in turn.reply

@@ -7,7 +7,7 @@ from support.waiting import PATIENCE, eventually
 
 from sayso.core.commands import Audio, Listen, Meter, StartRecording
 from sayso.core.errors import SaysoError
-from sayso.core.events import Heard, Level, Microphone, Notice, Speaking, TurnEnded, Woke
+from sayso.core.events import Attention, Heard, Level, Microphone, Notice, Speaking, TurnEnded, Woke
 from sayso.voice import activity, ears, recording, transcriber
 
 
@@ -228,6 +228,12 @@ async def test_a_follow_up_needs_no_phrase_for_a_few_seconds(listen):
     assert await hands_free(listener, quiet(1), speech("list the files")) == ["list the files"]
     listener.ears.observe(TurnEnded(status="done"))
     assert await hands_free(listener, quiet(7), speech("list the files")) == []
+
+
+async def test_it_says_when_the_phrase_is_needed_again(listen):
+    listener = listen()
+    await hands_free(listener, speech("computer"), quiet(7))
+    assert [event.on for event in listener.of(Attention)] == [True, False]
 
 
 async def test_it_does_not_answer_its_own_voice(listen):
