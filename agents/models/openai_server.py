@@ -38,6 +38,9 @@ class OpenAIServer:
             api_key=self._key or "none",
             max_retries=0,
             timeout=openai.Timeout(None, connect=ANSWER_SECONDS),
+            # llama.cpp closes a connection just after a streamed reply, by when the next call may have taken it up.
+            # Without TLS, a new one costs next to nothing.
+            default_headers={"Connection": "close"} if self.address.startswith("http:") else None,
             # A proxy must not see calls to this machine.
             http_client=openai.DefaultAsyncHttpxClient(trust_env=bool(self._offsite)),
         )

@@ -208,6 +208,8 @@ async def test_llama_cpp_serves_the_same_calls(store, llama_server_program, monk
                 model = await models.ready("")
                 assert (model.context, model.capable, model.offsite) == (1024, False, None)
                 await assert_openings_and_schemas_work(models)
+                # Calls that follow at once must not meet a connection that is being closed.
+                assert all([await written(models, Call(COUNT, 2)) for _ in range(20)])
                 with pytest.raises(SaysoError, match="context_tokens"):
                     await written(models, Call([Turn("user", "word " * 2000)], 2))
         finally:
