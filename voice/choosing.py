@@ -8,12 +8,15 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from .likeness import letters
 from .whisper import Reading
 
 _WORD = re.compile(r"\w+(?:[./'-]\w+)*")
 # A name counts as the words in it.
 _SPOKEN_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 _NEGATION = re.compile(r"\b(?:no|not|never|none|nothing|nobody|nowhere|neither|nor|cannot|without|except|\w+n['’]t)\b")
+# In log odds.
+_CLOSE_CALL = 1.0
 
 
 def choose(readings: Sequence[Reading], plausibility: Callable[[str], float]) -> Reading:
@@ -26,6 +29,13 @@ def choose(readings: Sequence[Reading], plausibility: Callable[[str], float]) ->
         return likeliest
     whole = (rival for rival in rivals if _says_as_much(rival.text.casefold(), likeliest.text.casefold()))
     return max(whole, key=lambda rival: rival.log_odds + plausibility(rival.text))
+
+
+def disputed(chosen: Reading, readings: Sequence[Reading]) -> list[str]:
+    """Its plain words that a reading of much the same odds hears otherwise."""
+    close = [letters(rival.text) for rival in readings if rival.log_odds > chosen.log_odds - _CLOSE_CALL]
+    words = [word for word in _WORD.findall(chosen.text) if word.isalpha()]
+    return [word for word in words if any(letters(word) not in rival for rival in close)]
 
 
 def _says_as_much(rival: str, heard: str) -> bool:

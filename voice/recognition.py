@@ -9,7 +9,7 @@ from typing import Any
 
 from ..core.errors import SaysoError
 from ..core.text import HAN
-from .choosing import choose
+from .choosing import choose, disputed
 from .take import Clip
 from .whisper import FULL_WINDOW_S, Reading, Whisper
 
@@ -70,7 +70,8 @@ def recognize(
     if voice < _FAINT_VOICE:
         return Words()
     try:
-        reading = _Attempt(whisper, clip, expected, wanted, rough).best()
+        attempt = _Attempt(whisper, clip, expected, wanted, rough)
+        reading = attempt.best()
     except _Unwanted:
         return None
     if _is_noise(reading, voice):
@@ -78,7 +79,7 @@ def recognize(
     text = _tidy_chinese(reading.text) if reading.language == "zh" else reading.text
     # In a word or two, doubt about the first cannot average out.
     familiar = reading.confidence > _GIBBERISH and expected.is_familiar(text)
-    return Words(text, reading.language, _is_sure(reading) or familiar)
+    return Words(text, reading.language, (_is_sure(reading) and not attempt.guessed_at_a_name(reading)) or familiar)
 
 
 class _Unwanted(Exception):
@@ -94,6 +95,7 @@ class _Attempt:
         self._expected = expected
         self._wanted = wanted
         self._rough = rough
+        self._readings: dict[str, list[Reading]] = {}
         self._go_on()
         self._sound = whisper.encode(self._samples)
 
@@ -108,6 +110,13 @@ class _Attempt:
         sound = self._whisper.encode(self._samples, FULL_WINDOW_S)
         readings = self._whisper.decode(sound, reading.language, _style(reading.language), _BEAMS)
         return choose(readings, self._expected.plausibility)
+
+    def guessed_at_a_name(self, reading: Reading) -> bool:
+        """One misheard name hardly lowers a sentence's confidence, but the beams each spell it their own way."""
+        if reading.language != "en" or not (words := disputed(reading, self._readings["en"])):
+            return False
+        hints = self._expected.hints("en").casefold()
+        return any(word.casefold() not in hints and not self._whisper.is_common(word) for word in words)
 
     def _in_its_language(self) -> Reading:
         given, languages = self._expected.language, self._whisper.languages
@@ -142,6 +151,7 @@ class _Attempt:
         prompt = (_style(language), self._expected.hints(language), self._expected.before)
         beams = 1 if self._rough else _BEAMS
         readings = self._whisper.decode(self._sound, language, " ".join(filter(None, prompt)), beams)
+        self._readings[language] = readings
         return choose(readings, self._expected.plausibility)
 
     def _go_on(self) -> None:

@@ -32,6 +32,9 @@ class Scripted:
     def encode(self, samples, window_s=10):
         return window_s
 
+    def is_common(self, word):
+        return len(word) < 7
+
     def language_odds(self, sound):
         return {"zh": self.chinese, "en": 1 - self.chinese}
 
@@ -113,6 +116,14 @@ def guided(*readings, language="auto", dictate=None):
 def test_the_usual_phrasing_and_the_workspaces_words_settle_a_close_call():
     assert guided(("Take jam of the list.", -1), ("Take jam off the list.", -1.5)).text == "Take jam off the list."
     assert guided(("Read the kennel notes.", -1), ("Read the canal notes.", -1.5)).text == "Read the canal notes."
+
+
+@pytest.mark.parametrize(
+    ("rival", "odds", "sure"),
+    [("Ring Mrs Abba Nathy.", -1.2, False), ("Ring Mrs Abba Nathy.", -3, True), ("Bring Mrs Aber Nathy.", -1.2, True)],
+)
+def test_a_rare_word_that_the_readings_spell_differently_is_unsure(rival, odds, sure):
+    assert guided(("Ring Mrs Abernathy.", -1), (rival, odds)).sure == sure
 
 
 def test_they_never_outweigh_the_sound_nor_bend_a_new_name():
