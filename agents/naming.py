@@ -12,7 +12,7 @@ _DULL = re.compile(
     r"\b(?:um|uh|so|okay|ok|hey|please|can|could|would|will|you|i|we|me|my|our|us|want|need|like|let|s|d|just|now|"
     r"write|make|create|save|compose|draft|generate|give|put|build|code|print|prints|printing|returns?|shows?|"
     r"calculates?|computes?|checks?|outputs?|an?|the|that|which|this|it|to|of|for|about|on|in|into|as|and|with|from|"
-    r"is|if|whether|some|new|little|short|small|simple|quick|first|all|file|script|program|function|python|"
+    r"is|at|by|be|dear|if|whether|some|new|little|short|small|simple|quick|first|all|file|script|program|function|python|"
     r"javascript|bash|shell|name|whatever|call)\b"
     r"|请|帮我|给我|麻烦|[编撰]?写|创建|新建|生成|保存|一[个首篇段份封句]|[个首篇段份封]|关于|用来?|计算|打印|输出|脚本|程序|函数|文件|下来|的|并",
     re.IGNORECASE,

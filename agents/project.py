@@ -19,7 +19,7 @@ _RUNNERS = {
     ".php": "php", ".pl": "perl", ".lua": "lua", ".java": "java",
 }  # fmt: skip
 _PYTHON_TEST = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|tests?)\.py$")
-_TALLY = re.compile(r"^(?:=+ |Tests: +)?(\d+ (?:passed|failed|errors?)(?:, \d+ \w+)*)|^(Ran \d+ tests?) in ", re.M)
+_TALLY = re.compile(r"^(?:=+ |Tests: +)?(\d+ (?:passed|failed|errors?)(?:, \d+ \w+)*)|^Ran (\d+ tests?) in ", re.M)
 _FAILED_TEST = re.compile(r"^(?:FAILED \S+::|(?:FAIL|ERROR): )(\w+)", re.MULTILINE)
 
 
@@ -28,7 +28,8 @@ def tally(output: str) -> str:
     if not (counts := _TALLY.findall(end := output[-20_000:])):
         return ""
     failed = ", ".join([*dict.fromkeys(_FAILED_TEST.findall(end))][:3])
-    return "".join(counts[-1]) + (f"; failing: {failed}" if failed else "") + "."
+    verdict = f"; failing: {failed}" if failed else ", OK" if re.search(r"^OK\b", end, re.MULTILINE) else ""
+    return f"{''.join(counts[-1])}{verdict}."
 
 
 def project_kind(root: Path, names: Names) -> str:

@@ -153,8 +153,10 @@ class Thread:
         """A small model repeats what it sees: the mark of an erasure, or a promise to remember that nothing keeps."""
         if not (request and reply) or request.startswith("/") or "forget" in tools or FORGOTTEN in request + reply:
             return
-        self.last_reply, reply = reply, "OK." if tools == {"remember"} else reply
-        self.exchanges.append(Exchange(clipped(request, _EXCHANGE_TOKENS), clipped(reply, _EXCHANGE_TOKENS)))
+        self.last_reply = reply
+        # What was remembered comes back when it is relevant.
+        if tools != {"remember"}:
+            self.exchanges.append(Exchange(clipped(request, _EXCHANGE_TOKENS), clipped(reply, _EXCHANGE_TOKENS)))
 
     def compact(self, limit: int) -> None:
         """Past `limit` tokens, fold the older half into the summary: rarely, since the model must then reread."""

@@ -62,8 +62,8 @@ def literal_edit(text: str, request: str, slots: dict[str, str], language: str =
         edited = printing
     elif "item" in slots:
         edited = without_items(text, slots["item"])
-    elif "in_the_letter" in slots and (sign_off := SIGN_OFF.search(text)):
-        edited = f"{text[: sign_off.start()]}{_as_a_sentence(slots['text'])}\n\n{text[sign_off.start() :]}"
+    elif "at_the_end" in slots:
+        edited = _with_a_sentence(text, slots["text"])
     elif not slots.get("new") and REMOVAL.search(order) and not (language and _BEHAVIOUR.search(order)):
         edited = _removed(text, request, slots, language)
     elif slots.get("text") and (_TOP.search(order) or any(pattern.search(order) for pattern in _BESIDE)):
@@ -88,9 +88,13 @@ def bare_order(request: str, slots: dict[str, str], names: tuple[str, ...] = ("t
     return order.partition("\n")[0][:500]
 
 
-def _as_a_sentence(words: str) -> str:
+def _with_a_sentence(text: str, words: str) -> str:
+    """At the end of the prose, which in a letter is before the sign-off."""
     stop = "" if not words[-1].isalnum() else "。" if is_chinese(words) else "."
-    return words[0].upper() + words[1:] + stop
+    sentence = words[0].upper() + words[1:] + stop
+    if sign_off := SIGN_OFF.search(text):
+        return f"{text[: sign_off.start()]}{sentence}\n\n{text[sign_off.start() :]}"
+    return text.rstrip() + ("\n" if "\n" in text.strip() else " ") + sentence
 
 
 def _subject(words: str) -> str:

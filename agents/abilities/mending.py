@@ -1,5 +1,6 @@
 """What to try after a step was denied with a reason, or failed."""
 
+import asyncio
 import re
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -10,6 +11,7 @@ from ..steps import Step
 from ..turn import Turn, Unfinished
 from ..understanding.finder import written_name
 from ..understanding.fitting import Past
+from ..understanding.peeking import files_defining
 
 MOST_ATTEMPTS = 3
 _WRITTEN = {"run_command": "command", "run_snippet": "code", "create_file": "content", "write_file": "content"}
@@ -55,7 +57,7 @@ async def next_attempt(turn: Turn, step: Step, stop: Unfinished) -> list[Step]:
         if attempts > 1:
             return []
         return [_again(step, f"This failed:\n{step.arguments[_WRITTEN[step.tool]]}\n{failure}\nFind another way.")]
-    if "EOFError" in failure or not (path := _culprit(turn, step, outcome.text)):
+    if "EOFError" in failure or not (path := await asyncio.to_thread(_culprit, turn, step, outcome.text)):
         return []
     essentials = "\n".join(_TELLING_LINE.findall(outcome.text)[:8]) or failure
     fix = Step("edit_file", {"path": path}, f"Fix the bug that causes this failure:\n{clipped(essentials, 250)}")
@@ -100,7 +102,7 @@ def _again(step: Step, remark: str) -> Step:
 
 
 def _culprit(turn: Turn, step: Step, output: str) -> str | None:
-    """The source file that a failure most likely comes from: the last one named, or the one that a named test tests."""
+    """The source file that a failure most likely comes from: the last named, or the one that a test calls. Blocks."""
     written = [other.arguments["path"] for other in turn.steps if other.writes_code and other.status == "done"]
     if written:
         return written[-1]
@@ -113,5 +115,8 @@ def _culprit(turn: Turn, step: Step, output: str) -> str | None:
         return frames[-1]
     if sources := [path for path in named if not is_test(path)]:
         return sources[-1]
+    for function in re.findall(r"(?<![.\w])(\w+)\(", "\n".join(_TELLING_LINE.findall(output[-20_000:])))[:3]:
+        if len(homes := files_defining(function, turn.session.root, turn.session.names)) == 1 and not is_test(homes[0]):
+            return homes[0]
     tested = set(map(name_tested_by, named))
     return next((path for path in files if PurePosixPath(path).name in tested and not is_test(path)), None)

@@ -9,6 +9,7 @@ from ..budget import parts_of, tokens_in
 from ..steps import Step, Stop
 from ..turn import Turn
 from .cleaning import prose_in
+from .literal_edits import literal_edit
 from .passages import named_part
 from .talking import from_memory, speak
 
@@ -21,7 +22,8 @@ _LONG = re.compile(
 )
 _SHORTER = re.compile(r"\b(?:short(?:er|en)|concise|trim|condense|briefer)\b", re.IGNORECASE)
 _A_LENGTH = re.compile(r"\b(?:word|sentence|line|paragraph|half|bit|little|slightly)", re.IGNORECASE)
-_FEW_WORDS = 30
+# Drawn from a text as a summary is.
+_NO_SUMMARY = re.compile(r"\b(?:titles?|headlines?|questions|keywords|tags)\b|标题|关键词", re.IGNORECASE)
 _OWN = re.compile(r"\b(?:my|our)\b|我们?的", re.IGNORECASE)
 _SAVING = (
     r"(?:,? (?:and |then )*(?:save|put|keep|store|write)\w* (?:it|that|them|the \w+))? (?:in|into|to|as|called|named)"
@@ -39,6 +41,10 @@ async def transform(turn: Turn, step: Step) -> None:
     text = named_part(turn, step.arguments.get("text") or turn.focus.text, _order(step)).strip()
     if not text:
         raise Stop(turn.phrase("nothing_to_use"))
+    is_spelled_out = step.tool == "rewrite" and step.slots.keys() & {"old", "at_the_end"}
+    if is_spelled_out and (edited := await asyncio.to_thread(literal_edit, text, step.brief, step.slots)):
+        turn.say(edited)
+        return _keep(turn, step, f"{edited}\n")
     condenses = step.tool in ("summarize", "explain")
     limit = await turn.room() * 2 // 3 if condenses else await turn.room() // 4
     if not (await turn.model()).capable:
@@ -75,12 +81,14 @@ def _order(step: Step) -> str:
 def _instruction(turn: Turn, step: Step, text: str) -> str:
     order = _order(step).replace(step.slots.get("file", "\0"), turn.phrase("the_text"))
     if step.tool == "rewrite":
-        words = len(text.split())
-        if _SHORTER.search(order) and not _A_LENGTH.search(order) and words > _FEW_WORDS:
+        sentences = len(re.findall(r"\w[.!?](?:\s|$)", text))
+        if _SHORTER.search(order) and not _A_LENGTH.search(order) and sentences > 2:
             # With no figure to meet, a small model copies the text.
-            order += f" Use at most {words * 3 // 5} words."
+            return f"{order} Rewrite this text to be more concise, in {sentences // 2} short sentences:\n\n{text}"
         if not turn.steps.index(step) and turn.session.thread.ends_with(text):
             return f"{order}\n{turn.phrase('ask_rewrite')}"
+    if step.tool == "summarize" and _NO_SUMMARY.search(order):
+        return f"{text.strip()}\n\n{order}"
     if step.tool != "translate":
         return f"{text.strip()}\n\n{order}\n{turn.phrase(f'ask_{step.tool}')}"
     named = [(m.start(), name) for name, more in _LANGUAGES.items() for m in re.finditer(f"{name}|{more}", order, re.I)]

@@ -16,7 +16,7 @@ from .draft import Draft
 from .lists import take_for_an_item
 from .renaming import SYMBOL, renames_a_symbol
 from .talk import TO_DO, changes_a_to_do, remember
-from .writing import code
+from .writing import code, reworks_unsaved_text
 
 _DESCRIBES_CODE = re.compile("function|method|comment|函数|方法|注释", re.IGNORECASE)
 _EMPTIES = re.compile(r"\b(?:clear|empty)\b(?! out| away| (?:file|folder|director))|清空", re.IGNORECASE)
@@ -28,6 +28,8 @@ _RENAME = re.compile(r"renam|\bcall|\bname|same (?:folder|place)|同一个|改�
 
 
 async def append(draft: Draft, intent: Intent) -> None:
+    if reworks_unsaved_text(draft, intent):
+        return None
     text, phrase = intent.slots.get("text", ""), intent.slots.get("file", "")
     if written_name(phrase) == phrase and not draft.finder.exact(phrase) and not draft.finder.similar(phrase):
         draft.files.expect(phrase)
@@ -37,7 +39,7 @@ async def append(draft: Draft, intent: Intent) -> None:
     if detail := intent.slots.get("detail"):
         draft.add("answer", intent).brief = f"What is {detail}? Give only that."
     elif text and not is_pronoun(text) and await _goes_before_a_sign_off(draft, path):
-        return await edit(draft, replace(intent, slots=intent.slots | {"in_the_letter": ""}))
+        return await edit(draft, replace(intent, slots=intent.slots | {"at_the_end": ""}))
     elif (code_language(path) and _DESCRIBES_CODE.search(intent.order)) or _NOT_AT_THE_END.search(
         intent.order.replace(text or "\0", " ")
     ):
@@ -68,6 +70,8 @@ def _has_something_to_add(draft: Draft, path: str) -> bool:
 
 
 async def edit(draft: Draft, intent: Intent) -> None:
+    if reworks_unsaved_text(draft, intent):
+        return None
     if await changes_a_to_do(draft, intent) or await renames_a_symbol(draft, intent):
         return None
     if "new" not in intent.slots and "text" not in intent.slots:

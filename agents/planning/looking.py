@@ -1,12 +1,16 @@
 """Plans for looking at files and pages."""
 
+import asyncio
 import re
+from pathlib import PurePosixPath
 
 from ...tools.desktop import has_desktop
 from ..abilities.passages import names_a_part
 from ..steps import Stop
 from ..thread import Question
 from ..understanding.intent import Intent
+from ..understanding.keywords import keywords
+from ..understanding.peeking import has_any_word
 from ..understanding.pointing import OTHER
 from .draft import Draft
 
@@ -66,12 +70,26 @@ async def search(draft: Draft, intent: Intent) -> None:
 async def ask(draft: Draft, intent: Intent) -> None:
     if _ABOUT_THE_PROJECT.search(intent.slots.get("file", "")) and not draft.finder.mentioned(intent.order):
         del intent.slots["file"]
+    if "file" not in intent.slots and (other := await _better_file(draft, intent)):
+        intent.slots["file"] = other
     if not await draft.material(intent) and not draft.has_result and "pasted" not in intent.slots:
         likely = [] if _ABOUT_THE_PROJECT.search(intent.order) else await draft.finder.by_meaning(intent.order)
         if not (likely := likely or draft.finder.by_words("readme")):
             return draft.talk(intent)
         draft.add("read_file", intent, path=likely[0]).feeds = True
     draft.add("answer", intent)
+
+
+async def _better_file(draft: Draft, intent: Intent) -> str | None:
+    """One whose name has a word of the question, when the file in view has none of them."""
+    finder, order = draft.finder, intent.order[:400]
+    if draft.steps or not finder.current or len(named := finder.by_words(order)) != 1:
+        return None
+    is_named = keywords(order) & keywords(PurePosixPath(named[0]).stem)
+    is_in_view = keywords(order) & keywords(draft.turn.focus.text[:20_000])
+    if not is_named or is_in_view or await asyncio.to_thread(has_any_word, finder.root, finder.current, order):
+        return None
+    return named[0]
 
 
 async def open_(draft: Draft, intent: Intent) -> None:

@@ -7,22 +7,25 @@ from ..naming import code_language
 from ..turn import Turn
 from ..understanding.finder import Finder, is_pronoun, written_names
 from ..understanding.intent import Intent
+from ..understanding.items import item_called
 from ..understanding.keywords import keywords
 from ..understanding.wording import is_question
 
 _PERSONAL = re.compile(r"\b(?:my|our|(?:do|am|did|have) I)\b|我", re.IGNORECASE)
 _SOMEONE_IN_IT = re.compile(r"\b(?:s?he|they|her|his|him|their|which one)\b|[她他]", re.IGNORECASE)
+_SOMEONES_TASTE = re.compile(r"[Ww]hat does (?:[A-Z]\w+\.? ){1,2}(?:like|prefer|love|hate)\W*$")
 _SMALL_TALK = keywords(
     "much many long about have has get got like good can time know tell mean way where why 什么 多少"
 )
 _THE_THING = re.compile(r"\b(?:the|that|this|your) (\w+)|(?:把|将|那[首篇段个份]|刚才的)(\w{1,8})", re.IGNORECASE)
 _TOPIC = re.compile(r"\b(?:about|on|for|to|of|saying|that)\b", re.IGNORECASE)
 _DETAIL = r"(?:\w+ )?(?:name|number|address|date|price|total|title|email|value|version)s?"
-_A_DETAIL = re.compile(
-    rf"(?:(?:and|now|please|then)\W+)*(?:add|put|append|write|note|jot)(?: down)? "
-    rf"(the {_DETAIL} of [\w ]+?|(?:her|his|their) {_DETAIL}) (?:down )?(?:to|in|into|on) ([\w./ -]*\w)\W*",
-    re.IGNORECASE,
+_ADDING = (
+    r"(?:(?:and|now|please|then)\W+)*(?:add|put|append|write|note|jot)(?: down)? "
+    r"({}) (?:down )?(?:to|in|into|on) ([\w./ -]*\w)\W*"
 )
+_A_DETAIL = re.compile(_ADDING.format(rf"the {_DETAIL} of [\w ]+?|(?:her|his|their) {_DETAIL}"), re.IGNORECASE)
+_ONE_OF_THEM = re.compile(_ADDING.format(r"the \w+ one"), re.IGNORECASE)
 _TAKES_A_RESULT = {"save", "append", "create", "rewrite", "translate"}
 _NEAR_THE_TOP = 20_000
 
@@ -31,17 +34,23 @@ async def with_its_source(turn: Turn, intent: Intent, finder: Finder) -> Intent:
     picked = _A_DETAIL.fullmatch(intent.order[:200]) if turn.focus.text and not turn.focus.source else None
     if picked and not code_language(picked[2]):
         return Intent("append", intent.text, {"detail": picked[1], "file": picked[2]})
+    chosen = _ONE_OF_THEM.fullmatch(intent.order[:200]) if not turn.focus.from_tool else None
+    if chosen and (item := item_called(turn.focus.text, chosen[1])):
+        return Intent("append", intent.text, {"text": item, "file": chosen[2]})
     if intent.action in _TAKES_A_RESULT:
         _turn_back_to_a_result(turn, intent)
     if intent.action not in ("chat", "recall", "ask", "search") or "pasted" in intent.slots:
         return intent
-    if finder.mentioned(intent.order) or not is_question(intent.order):
+    if not is_question(intent.order):
         return intent
+    if finder.mentioned(intent.order):
+        return replace(intent, action="recall") if await _a_fact_says_it_all(turn, intent) else intent
     if await _memory_has_it(turn, intent):
         return replace(intent, action="recall")
     if is_pronoun(intent.slots.get("file", "")) and _open_file_has_it(turn, intent):
         return replace(intent, action="ask", slots={"file": turn.focus.file})
-    return intent
+    # Left to a model, the tastes of someone whom it has never heard of are made up.
+    return replace(intent, action="recall") if _SOMEONES_TASTE.match(intent.order) else intent
 
 
 async def _memory_has_it(turn: Turn, intent: Intent) -> bool:
@@ -56,6 +65,15 @@ async def _memory_has_it(turn: Turn, intent: Intent) -> bool:
             bool(found) and found[0].kind == "fact" and not re.search(r"(?i)\b(?:how|should|why)\b|怎么", intent.order)
         )
     return bool(found)
+
+
+async def _a_fact_says_it_all(turn: Turn, intent: Intent) -> bool:
+    """A question about the boiler man is not about boiler.log, if what the user once said has all of its words."""
+    asked = keywords(intent.order) - _SMALL_TALK
+    if written_names(intent.order) or len(asked) < 2:
+        return False
+    found = await turn.session.memory.recall(intent.order, asked=False, limit=1)
+    return bool(found) and found[0].kind != "turn" and asked <= keywords(found[0].text)
 
 
 def _open_file_has_it(turn: Turn, intent: Intent) -> bool:

@@ -9,7 +9,7 @@ from ..naming import code_language, code_suffix, free_name
 from ..phrases import as_code
 from ..project import is_test
 from ..steps import Stop
-from ..understanding.finder import written_name, written_names
+from ..understanding.finder import is_pronoun, written_name, written_names
 from ..understanding.intent import Intent
 from .draft import Draft
 
@@ -17,6 +17,8 @@ _OVERWRITE = re.compile(r"overwrit|replac|覆盖|替换", re.IGNORECASE)
 _UNSAVED = re.compile(r"(?:don['’]?t|not|no need to|without) sav|just show|不[用要]?保?存|别保?存", re.IGNORECASE)
 _SAVED = re.compile(r"\bsave\b|\b(?:in|into|to) a (?:new )?file\b|保存|存[起下成到]", re.IGNORECASE)
 _ANOTHER = re.compile(r"\b(?:as|copy|new|another|again)\b|另|副本|[成为]", re.IGNORECASE)
+_PROSE_PART = re.compile(r"\b(?:add that|sentence|paragraph|verse|saying)\b|[一两][句段]", re.IGNORECASE)
+_WORD_FOR_WORD = re.compile(r"\b(?:add that|saying|says)\b|[\"“]", re.IGNORECASE)
 _TESTS_FOR = re.compile(r"\btests? (?:for|of)\b|写.{0,6}测试", re.IGNORECASE)
 _VERSION_OF = re.compile(r"\b(?:version|summary|overview|digest) of ((?:the |my )?[\w./-]+(?: \w+)?)", re.IGNORECASE)
 _DEFINITION = re.compile("function|method|class|函数|方法|类", re.IGNORECASE)
@@ -51,6 +53,21 @@ async def rewrite(draft: Draft, intent: Intent) -> None:
     await transform(draft, intent)
     if path and draft.is_own_draft(path) and draft.steps[-1].tool == "rewrite" and not names_a_part(intent.order):
         draft.add("revise_draft", intent, path=path).saves_result = True
+
+
+def reworks_unsaved_text(draft: Draft, intent: Intent) -> bool:
+    """Plans an addition or an edit, if it is to what has just been written and not to a file."""
+    focus, slots = draft.turn.focus, intent.slots
+    is_in_view = focus.written and focus.written[-1][1] == focus.text and not focus.from_tool and not draft.steps
+    if not is_in_view or not is_pronoun(slots.get("file", "")) or draft.finder.mentioned(intent.order):
+        return False
+    is_its_own = slots.get("old", "\0").lower() in focus.text.lower() or _PROSE_PART.search(intent.order)
+    if (focus.file and not is_its_own) or (intent.action == "append" and is_pronoun(slots.get("text", ""))):
+        return False
+    if intent.action == "append" and _WORD_FOR_WORD.search(intent.order):
+        intent = replace(intent, slots=slots | {"at_the_end": ""})
+    draft.add("rewrite" if "rewrite" in draft.turn.allowed else "reply", intent)
+    return True
 
 
 async def compose(draft: Draft, intent: Intent) -> None:

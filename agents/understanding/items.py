@@ -60,6 +60,12 @@ def _fitting(items: dict[int, set[str]], thing: str) -> list[int]:
     return [at for at in fitting if items[at] <= said] or (fitting if len(fitting) < 2 else [-1])
 
 
+def item_called(text: str, words: str) -> str | None:
+    """The one item that the words name, without its bullet."""
+    found = named_items(text, words)
+    return _items(text)[found[0]].strip('"“”* ') if len(found) == 1 else None
+
+
 def without_items(text: str, words: str) -> str:
     gone = named_items(text, words)
     return "\n".join(line for at, line in enumerate(text.split("\n")) if at not in gone)

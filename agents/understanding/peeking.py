@@ -38,6 +38,11 @@ def defining_files(intent: Intent, root: Path, names: Names) -> list[str]:
     return _sources_with(pattern, root, names, _MOST_FILES)
 
 
+def files_defining(function: str, root: Path, names: Names) -> list[str]:
+    """In Python. Blocks."""
+    return _sources_with(re.compile(rf"^def {re.escape(function)}\(", re.MULTILINE), root, names, _MOST_FILES)
+
+
 def files_using(symbol: str, root: Path, names: Names) -> list[str]:
     """Blocks."""
     return _sources_with(re.compile(rf"\b{re.escape(symbol)}\b"), root, names, MOST_SOURCES)
@@ -55,6 +60,11 @@ def has_words(root: Path, path: str, words: str) -> bool:
     """Blocks."""
     wanted = keywords(words)
     return bool(path and wanted) and wanted <= keywords(_text(root, path)[: _LARGEST // 10])
+
+
+def has_any_word(root: Path, path: str, words: str) -> bool:
+    """Blocks."""
+    return bool(keywords(words) & keywords(_text(root, path)[: _LARGEST // 10]))
 
 
 def has_item(root: Path, path: str, words: str) -> bool:

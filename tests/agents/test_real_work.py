@@ -267,11 +267,11 @@ async def test_a_failing_test_is_named_and_its_check_is_shown_to_the_model(works
     test = "import unittest\nfrom sums import less\n\n\nclass T(unittest.TestCase):\n    def test_less(self):\n"
     files = {
         "sums.py": "def less(a):\n    return a + 1\n",
-        "test_sums.py": test + "        self.assertEqual(less(3), 2)\n",
+        "test_all.py": test + "        self.assertEqual(less(3), 2)\n",
     }
     async with Client(workspace, "def less(a):\n    return a - 1\n", role="coder", files=files) as sayso:
-        assert "Ran 1 test; failing: test_less" in (await sayso.ask("run the tests")).reply
-        assert (await sayso.ask("fix the failing test")).reply.endswith("Ran 1 test.")
+        assert "1 test; failing: test_less" in (await sayso.ask("run the tests")).reply
+        assert (await sayso.ask("fix the failing test")).reply.endswith(" 1 test, OK.")
     assert "less(3), 2" in sayso.model.calls[0].prompt[-1].content
 
 
@@ -309,9 +309,33 @@ async def test_a_count_of_commits_needs_no_model(workspace):
     assert turn.cards[0].arguments == {"command": "git log --oneline -7"}
 
 
-async def test_the_model_sees_what_is_to_be_remembered_but_not_the_promise(workspace):
+async def test_the_model_neither_sees_nor_makes_a_promise_to_remember(workspace):
     async with Client(workspace, "I'll remember: Bo likes tea") as sayso:
         await sayso.ask("Remember that Al likes jam")
         turn = await sayso.ask("Why is the sky blue?")
-    assert [message.content for message in sayso.model.calls[0].prompt[1:3]] == ["Remember that Al likes jam", "OK."]
+    assert "I'll remember" not in str(sayso.model.calls[0].prompt)
     assert "Bo" not in turn.reply
+
+
+async def test_a_text_is_worked_on_before_it_is_saved(workspace):
+    requests = "Write a note about lunch", "Add that there will be cake", "Change Monday to Friday", "Save it as a.txt"
+    files = await after(workspace, {}, *requests, replies=["Lunch is on Monday."], role="writer")
+    assert files == {"a.txt": "Lunch is on Friday. There will be cake.\n"}
+
+
+async def test_one_of_several_suggestions_is_added_to_a_list(workspace):
+    requests = "Name three fruits", "Put the second one in the shopping list"
+    files = await after(workspace, LISTS, *requests, replies=["1. Figs\n2. Dates\n3. Plums"], role="assistant")
+    assert files["shopping.txt"] == LISTS["shopping.txt"] + "Dates\n"
+
+
+async def test_a_remembered_answer_outranks_a_file_with_a_word_of_the_question(workspace):
+    async with Client(workspace, files={"boiler.log": "ok\n"}) as sayso:
+        await sayso.ask("Remember that the boiler man is coming on Friday")
+        turn = await sayso.ask("When is the boiler man coming?")
+    assert (turn.cards, "Friday" in turn.reply) == ([], True)
+
+
+async def test_the_tastes_of_a_stranger_are_not_made_up(workspace):
+    async with Client(workspace) as sayso:
+        assert (await sayso.ask("What does Bo like?")).reply == "I don't have anything about that in memory."
