@@ -103,6 +103,7 @@ class Thread:
     exchanges: list[Exchange] = field(default_factory=list[Exchange])
     # What is left of the exchanges that no longer fit.
     summary: str = ""
+    last_request: str = ""
     last_reply: str = ""
     focus: Focus = field(default_factory=Focus)
     question: Question | None = None
@@ -110,6 +111,8 @@ class Thread:
     last_intents: list[Intent] = field(default_factory=list[Intent])
     # What "and rice too" carries on from: the last request that was no aside and no undo.
     last_work: Intent | None = None
+    # What the last saved result came from, such as a summary of a file.
+    last_making: Intent | None = None
     # AGENTS.md: None until it has been offered.
     project_guide: str | None = None
 
@@ -153,7 +156,7 @@ class Thread:
         """A small model repeats what it sees: the mark of an erasure, or a promise to remember that nothing keeps."""
         if not (request and reply) or request.startswith("/") or "forget" in tools or FORGOTTEN in request + reply:
             return
-        self.last_reply = reply
+        self.last_request, self.last_reply = request, reply
         # What was remembered comes back when it is relevant.
         if tools != {"remember"}:
             self.exchanges.append(Exchange(clipped(request, _EXCHANGE_TOKENS), clipped(reply, _EXCHANGE_TOKENS)))

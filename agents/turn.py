@@ -97,6 +97,9 @@ class Turn:
         thread.focus, thread.question = self.focus, self.question
         if self.intents and not is_thanks(self.text):
             thread.last_intents = self.intents
+            making = [intent for intent in self.intents if intent.action != "save"]
+            if making:
+                thread.last_making = making[-1] if making[-1].action in ("summarize", "translate") else None
             thread.last_work = thread.last_work if self.intents[-1].action in _ASIDES else self.intents[-1]
         thread.add(self.text, self.reply, {step.tool for step in self.steps})
         self.session.names_are_stale |= self.changes > 0 or any(step.tool == "undo" for step in self.steps)

@@ -19,7 +19,7 @@ from .resolving import Resolver
 _SENTENCES = ("Show me {}.", "What is in {}?", "Read {}.", "Delete {}.", "Run {}.", "Copy {}.", "Summarize {}.")
 # After an example of "Create a", Whisper hears "Create hello.py" as "Create a low.py".
 _ENDING = "Make a file named notes.md and save it to todo.txt. Create hello.py that prints hello world, and run it."
-_JARGON = "git, grep, mkdir, chmod, pytest, md5, CSV, JSON"
+_JARGON = "git branch, grep, mkdir, chmod, pytest, md5, CSV, JSON"
 _ENDING_IN_CHINESE = "新建 hello.py，然后 commit 一下 README。"
 # In characters, for each kind of name. Every token of the prompt costs time.
 _OWN_ROOM, _FILE_ROOM, _OTHER_ROOM, _READ_ROOM = 100, 240, 50, 40

@@ -11,7 +11,7 @@ _STARTS_BY_CORRECTING = re.compile(rf"(?:oh|um|哦|啊|我?说)?\W*(?:{_CORRECTI
 _REPLACES = re.compile(r"\b(?:that|it)(?:'s| has) changed|that instead", re.IGNORECASE)
 _ABOUT_IT = re.compile(r"\b(?:it|make that)\b|^\W*(?:不对|错了)\W*(?:是|改)", re.IGNORECASE)
 _SMALL_WORDS = re.compile(
-    rf"\b(?:{_CORRECTING})|不对|错了|\b(?:her|his|their|its|s?he|they|instead)\b|改[成为到]|是", re.I
+    rf"\b(?:{_CORRECTING})|不对|错了|\b(?:her|his|their|its|s?he|they|instead|now|remember)\b|改[成为到]|是", re.I
 )
 
 

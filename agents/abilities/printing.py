@@ -13,7 +13,10 @@ _COMPUTED = re.compile(
     r"|[的到和至乘加表数次遍个]|\d\D+\d|结果|当前|今天|所有|随机|时间|日期",
     re.IGNORECASE,
 )
-_HAS_LOGIC = re.compile(r"function|\b(?:and|then|if|when|loop)\b|函数|并|然后|如果|循环", re.IGNORECASE)
+_HAS_LOGIC = re.compile(
+    r"function|\b(?:and|then|if|when|loop|asks?|reads?|takes?|given|inputs?|per)\b|函数|并|然后|如果|循环|输入|读|算|按|根据|[加减]",
+    re.IGNORECASE,
+)
 _PRINTED = re.compile(r"""(?:print|console\.log|echo|puts)[( ](?P<text>"[^"\n]*"|'[^'\n]*')\)?;?$""", re.MULTILINE)
 _MAKE_IT = re.compile(
     r"(?:\b(?:make|have|get|let|change)(?: \S+){1,3}|\bshould) (?<!the )(?:print|say|output) "

@@ -10,8 +10,8 @@ from ..steps import Step, Stop
 from ..turn import Turn
 from .cleaning import prose_in
 from .literal_edits import literal_edit
-from .passages import named_part
-from .talking import from_memory, speak
+from .passages import bearing_on, named_part
+from .talking import from_memory, reading_limit, speak
 
 MOST_PARTS = 150
 _LONG = re.compile(
@@ -87,6 +87,8 @@ def _instruction(turn: Turn, step: Step, text: str) -> str:
             return f"{order} Rewrite this text to be more concise, in {sentences // 2} short sentences:\n\n{text}"
         if not turn.steps.index(step) and turn.session.thread.ends_with(text):
             return f"{order}\n{turn.phrase('ask_rewrite')}"
+        if "text" in step.arguments and "\n" not in text:
+            return f'{order} "{text}"\nGive only the whole new text.'
     if step.tool == "summarize" and _NO_SUMMARY.search(order):
         return f"{text.strip()}\n\n{order}"
     if step.tool != "translate":
@@ -129,6 +131,8 @@ async def compose(turn: Turn, step: Step) -> None:
         _keep(turn, step, await _by_sections(turn, order))
     else:
         notes = await from_memory(turn, order) if _OWN.search(order) else []
+        if step.slots.get("material"):
+            notes.append(await bearing_on(turn, turn.focus.text, order, await reading_limit(turn)) + "\n")
         _keep(turn, step, prose_in(await speak(turn, "\n".join([*notes, order, turn.phrase("ask_compose")]), 900)))
 
 

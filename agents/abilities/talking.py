@@ -15,7 +15,7 @@ from ..understanding.keywords import keywords
 from .at_once import reply_at_once
 from .cleaning import code_in, is_looping
 from .passages import bearing_on, named_part, new_results, ranked
-from .totals import total_in
+from .tables import row_asked_for, worked_out
 
 # With nothing done, a reply that opens like this claims something that did not happen.
 _CLAIM = re.compile(
@@ -79,7 +79,7 @@ async def reply(turn: Turn, step: Step) -> None:
     elif _ASKS_THE_TIME.search(step.brief):
         context.append(f"(The time is {datetime.now():%H:%M}.)")
     elif focus.from_tool and (len(turn.steps) > 1 or _is_follow_up(step.brief, focus.text)):
-        context.append(clipped(focus.text, await _reading_limit(turn)))
+        context.append(clipped(focus.text, await reading_limit(turn)))
     # A small model pads its answers, and the next request would wait behind the padding.
     short = not (await turn.model()).capable and not _WANTS_MORE.search(step.brief)
     guard = not _has_acted(turn) and not _ABOUT_THE_PAST.search(step.brief)
@@ -112,7 +112,7 @@ def _is_follow_up(request: str, result: str) -> bool:
     return bool(_POINTS_BACK.search(request)) or len(keywords(request) & keywords(result[:5000])) > 1
 
 
-async def _reading_limit(turn: Turn) -> int:
+async def reading_limit(turn: Turn) -> int:
     room = await turn.room() // 2
     return room if (await turn.model()).capable else min(room, 500)
 
@@ -121,10 +121,14 @@ async def answer(turn: Turn, step: Step) -> None:
     """A question about the last result."""
     text = named_part(turn, step.slots.get("pasted") or turn.focus.text, step.brief)
     question = step.brief.replace(step.slots.get("file") or "\0", " ")
-    if total := await asyncio.to_thread(total_in, text, question):
-        sentence = turn.phrase("total", column=as_text(total.column), rows=total.rows, amount=total.amount)
-        turn.focus.hold(str(total.amount))
-        turn.say(sentence)
+    if found := await asyncio.to_thread(worked_out, text, question):
+        facts = {"column": as_text(found.column), "amount": found.amount, "rows": found.rows}
+        turn.focus.hold(found.label or str(found.amount))
+        turn.say(turn.phrase("stands_out" if found.label else "total", label=as_text(found.label), **facts))
+        return
+    if row := await asyncio.to_thread(row_asked_for, text, question):
+        turn.focus.hold(row)
+        turn.say(as_text(row))
         return
     if turn.chinese and not (await turn.model()).capable and (lines := re.findall(r"(?m)^(?!#+ ).*\S.*", text)):
         # A small model garbles Chinese; the text's own words are the better answer.
@@ -134,7 +138,7 @@ async def answer(turn: Turn, step: Step) -> None:
         close = sorted(index for score, index in best[:3] if score > best[0][0] * 0.75)
         turn.say(_quoted("\n\n".join(clipped(lines[index], 200) for index in close)))
         return
-    passages = await bearing_on(turn, text, step.brief, await _reading_limit(turn))
+    passages = await bearing_on(turn, text, step.brief, await reading_limit(turn))
     instruction = f"{passages.strip()}\n\n{turn.phrase('ask_from_text')}{step.brief}"
     if (subject := _ASKS_FOR_A_VALUE.search(question)) and not keywords(subject[1]) & keywords(passages):
         # Asked for what a text does not name, a model may make a figure up, so this answer is checked first.

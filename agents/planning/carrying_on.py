@@ -77,6 +77,8 @@ def _takes_an_item_off(last: Intent) -> bool:
 
 
 def _is_a_file(words: str, last: Intent | None, finder: Finder, *, likely: bool) -> bool:
+    if re.match(r"an? ", words, re.IGNORECASE):
+        return False
     if finder.exact(words) or (last and last.action in _WORKS_ON_A_FILE and "text" not in last.slots):
         return True
     if last and _takes_an_item_off(last):

@@ -24,6 +24,7 @@ _NOT_AT_THE_END = re.compile(
     r"\b(?:top|start|beginning|before|above|below|mark)\b|\bafter (?!that)|开头|前面(?!那)", re.I
 )
 _AFTER_THE_END = re.compile(r"\b(?:p\.? ?s|postscript|append|bottom|end|under|below|after)\b|末尾|最后", re.I)
+_AS_WRITTEN = re.compile(r"[=(){}<>:：;#\"“'`\n]|\bimport\b")
 _RENAME = re.compile(r"renam|\bcall|\bname|same (?:folder|place)|同一个|改名|命名|改成|改为|叫", re.IGNORECASE)
 
 
@@ -36,8 +37,11 @@ async def append(draft: Draft, intent: Intent) -> None:
     elif text and TO_DO.search(phrase) and not await draft.finder.find(phrase):
         return await remember(draft, intent)
     path = await draft.files.file(intent)
-    if detail := intent.slots.get("detail"):
-        draft.add("answer", intent).brief = f"What is {detail}? Give only that."
+    if draft.looks_up_detail(intent):
+        text = ""
+    elif code_language(path) not in ("", "ini") and not is_pronoun(text) and not _AS_WRITTEN.search(intent.text):
+        # Plain words at the end of a program would break it.
+        return await edit(draft, Intent("edit", intent.text, {"file": path}))
     elif text and not is_pronoun(text) and await _goes_before_a_sign_off(draft, path):
         return await edit(draft, replace(intent, slots=intent.slots | {"at_the_end": ""}))
     elif (code_language(path) and _DESCRIBES_CODE.search(intent.order)) or _NOT_AT_THE_END.search(

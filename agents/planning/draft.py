@@ -19,7 +19,9 @@ _FORMAT = re.compile(
 _IN_A_FOLDER = re.compile(
     r"\b(?:in|inside|under|into) (?:the |my )?([\w./-]+)|在 ?([\w./-]+?) ?(?:文件夹|目录|[里下中])", re.IGNORECASE
 )
-_IN_THERE = re.compile(r"\b(?:in|inside) (?:it|there|that folder)\b|在里[面头]|在那里", re.IGNORECASE)
+_IN_THERE = re.compile(
+    r"\b(?:in|inside) (?:it|there|th(?:at|e) new folder|that folder)\b|在里[面头]|在那里", re.IGNORECASE
+)
 
 
 class Draft:
@@ -63,6 +65,12 @@ class Draft:
             self.add("list_files" if self.files.is_folder(path) else "read_file", intent, path=path).feeds = True
         return path
 
+    def looks_up_detail(self, intent: Intent) -> bool:
+        """Plans to have the model pick the words to write out of the last result, if they are only hinted at."""
+        if detail := intent.slots.get("detail"):
+            self.add("answer", intent).brief = f"What is meant by “{detail}”? Give only that, in a few words."
+        return bool(detail)
+
     def _is_about_the_file(self, intent: Intent) -> bool:
         """After a question about a file, "it" is still the file, and not the answer."""
         last = self.turn.session.thread.last_work
@@ -92,8 +100,10 @@ class Draft:
 
     def _folder_named(self, intent: Intent, name: str) -> str | None:
         order = intent.order.replace(intent.slots.get("text") or "\0", " ")
-        if _IN_THERE.search(order) and self.files.is_folder(self.finder.current or "\0"):
-            return self.finder.current
+        if there := _IN_THERE.search(order):
+            folder = self.files.last_folder() if "folder" in there[0] else self.finder.current
+            if folder and self.files.is_folder(folder):
+                return folder
         said = (english or chinese for english, chinese in _IN_A_FOLDER.findall(order))
         return next((folder for folder in said if folder != name and self.files.is_folder(folder)), None)
 

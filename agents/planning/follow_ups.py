@@ -14,7 +14,7 @@ from ..understanding.pointing import by_order
 from ..understanding.wording import is_question
 from .carrying_on import the_same, with_its_subject
 from .locating import EVERY
-from .sources import with_its_source
+from .sources import spelled_out, with_its_source
 
 _DISMISSAL = re.compile(r"\W*(?:cancel|no\W*$|stop|forget it|neither|none)|.*(?:never ?mind|算了|不用了|取消)", re.I)
 _NEGATION = re.compile(r"n['’]t\b|\b(?:not|never|keep|except)\b|别|不要|不是", re.IGNORECASE)
@@ -26,7 +26,16 @@ _AGAIN = re.compile(
 )
 _DO_IT = re.compile(r"(?:\w+\W+)?do (?:it|that|the same) (?:in|to|for|with)\b", re.IGNORECASE)
 _CARRIES_ON = re.compile(r"\b(?:too|as well|also|same|instead)\b|也|还有|再", re.IGNORECASE)
-_LOOKS = re.compile(r"(?:read|show me) (?!me\b)\S+\.\w+$", re.IGNORECASE)
+_LOOKS = re.compile(r"(?:read|show me) (?!me\b)", re.IGNORECASE)
+_NOW = r"(?:(?:and|now|then|ok|okay|oh|also|please)\W+)*"
+_SO_MANY = re.compile(
+    rf"{_NOW}make (?:it|that) (\d+(?:\.\d+)?) ((?!instead|please|then)[a-z]+ [a-z]+)\W*", re.IGNORECASE
+)
+_ANOTHER_FUNCTION = re.compile(rf"{_NOW}add (?:the|an?)(?: \w+)? ?(?:one|other)\b\D*?\b([a-z]+(?:_[a-z]+)+)\W*", re.I)
+_THE_SAME_FOR = re.compile(
+    rf"{_NOW}(?:do )?(?:the )?same (?:for|with) ([\w./ -]+?)(?:,? (?:and save it )?(?:into|in|as|to) (\S+\.\w+))?\W*",
+    re.IGNORECASE,
+)
 _SURE = 0.8
 
 
@@ -42,6 +51,8 @@ async def in_context(turn: Turn, intents: list[Intent], finder: Finder) -> list[
     if fact and with_new_value(fact.text, turn.text):
         return [Intent("remember", turn.text)]
     last = thread.last_work
+    if restated := _restated(turn, finder):
+        intents = [restated]
     aside = thread.last_intents[-1] if thread.past.action == "chat" else None
     if aside and is_question(aside.order) and intents[0].action == "same":
         # "And Spain?" goes on from the aside, and "rice too" from the work before it.
@@ -52,8 +63,24 @@ async def in_context(turn: Turn, intents: list[Intent], finder: Finder) -> list[
             intent = the_same(intent, last, finder)
         elif intent.action == "edit":
             intent = with_its_subject(intent, last)
+        intent = spelled_out(turn, intent)
         whole.append(last := intent if whole else await with_its_source(turn, intent, finder))
     return whole
+
+
+def _restated(turn: Turn, finder: Finder) -> Intent | None:
+    """Short requests whose action is plain only from what went before."""
+    thread, text = turn.session.thread, turn.text[:200]
+    last = thread.last_work
+    if last and last.action == "edit" and "key" in last.slots and (said := _SO_MANY.fullmatch(text)):
+        return Intent("edit", text, {"new": said[1], "key": said[2]})
+    if last and last.action == "code" and (said := _ANOTHER_FUNCTION.fullmatch(text)):
+        return Intent("edit", f"Add a function {said[1]}. {text}", {})
+    if last and last.action == "save" and thread.last_making and (said := _THE_SAME_FOR.fullmatch(text)):
+        making = the_same(Intent("same", text, {"file": said[1]}), thread.last_making, finder)
+        slots = {slot: words for slot, words in making.slots.items() if slot != "to"}
+        return replace(making, slots=slots | ({"to": said[2]} if said[2] else {}))
+    return None
 
 
 def _anew(turn: Turn, last: list[Intent]) -> list[Intent]:

@@ -5,7 +5,7 @@ import re
 
 from ..abilities.literal_edits import REMOVAL
 from ..abilities.passages import names_a_part
-from ..understanding.finder import written_name
+from ..understanding.finder import is_pronoun, written_name
 from ..understanding.intent import Intent
 from ..understanding.peeking import has_item
 from ..understanding.pointing import BY_ORDER
@@ -40,6 +40,9 @@ async def take_for_an_item(draft: Draft, intent: Intent) -> bool:
             order = order[:start] + order[end:]
     elif written_name(order) or (BY_ORDER.search(order) and not _has_a_list_in_view(draft, order)):
         return False
+    if not named and not is_pronoun(phrase := intent.slots.get("file", "")) and _OFF_A_LIST.search(order):
+        named = loosely if len(loosely := finder.by_words(phrase)) == 1 and phrase.endswith("list") else []
+        order = order.replace(phrase, " ") if named else order
     path = named[0] if named else finder.current
     if not path or _A_FILE.search(order) or _NOT_A_WHOLE_ITEM.search(order) or names_a_part(order):
         return False

@@ -12,6 +12,7 @@ from ..thread import Question
 from ..turn import Turn
 from ..understanding.finder import Finder, is_pronoun, is_vague, written_name
 from ..understanding.intent import Intent
+from ..understanding.keywords import keywords
 from ..understanding.peeking import defining_files
 from ..understanding.pointing import BY_ORDER, EARLIER, OTHER, by_order
 
@@ -25,6 +26,7 @@ EVERY = re.compile(r"\b(?:all|both|every|each)\b|所有|全部|都", re.IGNORECA
 _THERE = ("it", "there", "in there", "that folder", "里面", "里头", "进去", "那里")
 _INTO_IT = re.compile(r"\bin(?:to)? (?:it|there)\b|进去|到里[面头]", re.IGNORECASE)
 _WHAT_WAS_WRITTEN = re.compile(r"^(?:the|that|this|my|your) (?:draft|text|wording)$|草稿$|稿子$", re.IGNORECASE)
+_THAT_FOLDER = re.compile(r"\b(?:that|the new) (?:folder|directory)|那个(?:文件夹|目录)", re.IGNORECASE)
 _HERE = re.compile(r"\b(?:here|this|current|project|repo|workspace)\b|当前|这[里儿个]|项目", re.IGNORECASE)
 
 
@@ -53,11 +55,24 @@ class Locator:
         """The file that the intent names. None if it names none, or only says "it"."""
         found = await self._candidates(intent)
         if len(found) > 1:
+            found = self._singled_out(found, intent) or found
+        if len(found) > 1:
             raise self._which(intent, found)
         if found:
             self.finder.current = found[0]
             self.named_so_far.append(found[0])
         return found[0] if found else None
+
+    def _singled_out(self, paths: list[str], intent: Intent) -> list[str]:
+        """Those that other words of the request point to, such as the name of their folder."""
+        request = self._turn.text[:400]
+        if EXCEPTION.search(request) or len(self._turn.intents) > 2:
+            return []
+        for slot in ("to", "text", "new"):
+            request = request.replace(intent.slots.get(slot) or "\0", " ")
+        words = {path: keywords(path.rpartition(".")[0]) for path in paths[:_MOST_AT_ONCE]}
+        telling = keywords(request) - set[str].intersection(*words.values())
+        return [path for path in words if words[path] & telling] if len(paths) == len(words) else []
 
     async def several(self, intent: Intent) -> list[str]:
         """The files in "a.txt and b.txt" or "all the logs". Empty unless there is more than one."""
@@ -129,11 +144,11 @@ class Locator:
 
     def _words_that_may_name(self, intent: Intent, pronoun: str) -> str:
         words = intent.order
-        for slot in ("to", "text", "new", "old"):
+        for slot in ("to", "text", "new", "old", *["key"] * bool(self.finder.current)):
             words = words.replace(intent.slots.get(slot, "\0"), " ")
         if pronoun and self.finder.current and not written_name(words):
             # "It" is the current file, unless an earlier clause has just named another.
-            return " ".join(re.split("[,，]", words.partition(pronoun)[0])[:-1])
+            return " ".join(re.split(r"[,，。]|\. ", words.partition(pronoun)[0])[:-1])
         return words
 
     async def _defining(self, intent: Intent) -> list[str]:
@@ -164,6 +179,8 @@ class Locator:
             named = [f for f in self.finder.names.folders[:500] if _says(intent.order, f.rpartition("/")[2])]
             if named:
                 return named[0]
+            if _THAT_FOLDER.search(intent.order) and (folder := self.last_folder()):
+                return folder
             return self.finder.current if phrase and self.is_folder(self.finder.current or "\0") else "."
         found = self._among_planned(phrase) or self.finder.exact(phrase) or self.finder.by_words(phrase, folders=True)
         if not found and _HERE.search(phrase):

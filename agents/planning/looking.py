@@ -53,6 +53,9 @@ async def search(draft: Draft, intent: Intent) -> None:
     if "text" not in intent.slots and not _files_of_a_type(intent.order):
         raise Question(draft.turn.phrase("what_search"), intent, "text")
     phrase, finder = intent.slots.get("file", ""), draft.finder
+    if len(words := intent.slots.get("text", "")) == 1 and words in "".join(named := finder.mentioned(intent.order)):
+        # One character of a file's name is nothing to search for.
+        return await ask(draft, Intent("ask", intent.text, {"file": named[0]}))
     places = finder.exact(phrase) or finder.by_words(phrase) or finder.by_words(phrase, folders=True)
     if OTHER.search(phrase):
         places = [await draft.files.file(intent)]

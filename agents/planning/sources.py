@@ -4,16 +4,21 @@ import re
 from dataclasses import replace
 
 from ..naming import code_language
+from ..thread import Question
 from ..turn import Turn
 from ..understanding.finder import Finder, is_pronoun, written_names
 from ..understanding.intent import Intent
 from ..understanding.items import item_called
 from ..understanding.keywords import keywords
+from ..understanding.people import PERSON, only_name
 from ..understanding.wording import is_question
 
 _PERSONAL = re.compile(r"\b(?:my|our|(?:do|am|did|have) I)\b|我", re.IGNORECASE)
 _SOMEONE_IN_IT = re.compile(r"\b(?:s?he|they|her|his|him|their|which one)\b|[她他]", re.IGNORECASE)
 _SOMEONES_TASTE = re.compile(r"[Ww]hat does (?:[A-Z]\w+\.? ){1,2}(?:like|prefer|love|hate)\W*$")
+_S_HE = re.compile(r"s?he\b", re.IGNORECASE)
+_ADDS_A_PERSON = re.compile(r"\b(?:add|put) (?:her|him) (?:to|on|in)\b|把[她他][加写记放]", re.IGNORECASE)
+_LEANS = re.compile(r"^(?:that|those) \w+ and\b|\w+ing (?:that|it)$", re.IGNORECASE)
 _SMALL_TALK = keywords(
     "much many long about have has get got like good can time know tell mean way where why 什么 多少"
 )
@@ -51,6 +56,28 @@ async def with_its_source(turn: Turn, intent: Intent, finder: Finder) -> Intent:
         return replace(intent, action="ask", slots={"file": turn.focus.file})
     # Left to a model, the tastes of someone whom it has never heard of are made up.
     return replace(intent, action="recall") if _SOMEONES_TASTE.match(intent.order) else intent
+
+
+def spelled_out(turn: Turn, intent: Intent) -> Intent:
+    """Words to keep that lean on what was just said would mean nothing in a file or in memory."""
+    thread, text = turn.session.thread, intent.slots.get("text", "")
+    if intent.action == "remember" and (who := _S_HE.match(text)) and (name := only_name(thread.last_request)):
+        return replace(intent, text=name + text[who.end() :], slots={})
+    if intent.action not in ("append", "create") or re.search("[\"“'‘「:：]", intent.order.replace("'s", "")):
+        return intent
+    if _ADDS_A_PERSON.search(intent.order) or PERSON.fullmatch(text):
+        name = only_name(turn.text) or (not turn.focus.from_tool and only_name(turn.focus.text))
+        if not name:
+            raise Question(turn.phrase("what_text"), intent, "text", request=[intent])
+        return replace(intent, slots=intent.slots | {"text": name})
+    if (
+        thread.past.action in ("ask", "chat", "shell")
+        and turn.focus.text
+        and not is_pronoun(text)
+        and _LEANS.search(text)
+    ):
+        return replace(intent, slots=intent.slots | {"detail": text})
+    return intent
 
 
 async def _memory_has_it(turn: Turn, intent: Intent) -> bool:

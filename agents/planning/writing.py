@@ -19,6 +19,11 @@ _SAVED = re.compile(r"\bsave\b|\b(?:in|into|to) a (?:new )?file\b|保存|存[起
 _ANOTHER = re.compile(r"\b(?:as|copy|new|another|again)\b|另|副本|[成为]", re.IGNORECASE)
 _PROSE_PART = re.compile(r"\b(?:add that|sentence|paragraph|verse|saying)\b|[一两][句段]", re.IGNORECASE)
 _WORD_FOR_WORD = re.compile(r"\b(?:add that|saying|says)\b|[\"“]", re.IGNORECASE)
+_BASED_ON = re.compile(
+    r"\b(?:based on|using|from|according to) (?P<what>(?:it|that|this|(?:the|my) \w+|\S+\.\w+)\b(?:(?<=\w{4}) \w+)?)"
+    r"|(?:照着|根据|按照|参考)[^，,写]{0,20}",
+    re.IGNORECASE,
+)
 _TESTS_FOR = re.compile(r"\btests? (?:for|of)\b|写.{0,6}测试", re.IGNORECASE)
 _VERSION_OF = re.compile(r"\b(?:version|summary|overview|digest) of ((?:the |my )?[\w./-]+(?: \w+)?)", re.IGNORECASE)
 _DEFINITION = re.compile("function|method|class|函数|方法|类", re.IGNORECASE)
@@ -75,6 +80,10 @@ async def compose(draft: Draft, intent: Intent) -> None:
         return await code(draft, intent)
     if (version := _VERSION_OF.search(intent.order)) and len(draft.finder.mentioned(version[1])) == 1:
         return await transform(draft, Intent("summarize", intent.text, intent.slots | {"file": version[1]}))
+    if source := _BASED_ON.search(intent.order):
+        named = draft.finder.mentioned(source[0]) or [draft.turn.focus.source] * is_pronoun(source["what"] or "")
+        if len(named) == 1 and named[0]:
+            intent.slots["material"] = await draft.material(Intent("ask", intent.text, {"file": named[0]})) or ""
     draft.add("compose", intent).brief = intent.text
     await _save_if_asked(draft, intent)
 
@@ -119,6 +128,9 @@ async def create(draft: Draft, intent: Intent) -> None:
     if names_a_part(text) and re.match(r"its?\b|the\b|that\b|第", text):
         return await save(draft, Intent("save", intent.text, {k: v for k, v in intent.slots.items() if k != "text"}))
     path = draft.new_path(intent, text, ".txt")
+    if draft.looks_up_detail(intent):
+        draft.write(intent, path, replace=True).saves_result = True
+        return None
     if text and code_language(path) not in ("", "ini") and not re.search(r"[=(){}<>:;#]", text):
         return await code(draft, intent)
     draft.write(intent, path, replace=True).arguments["content"] = text and text.rstrip("\n") + "\n"

@@ -12,7 +12,7 @@ _QUOTED = re.compile(r"\"([^\"]+)\"|“([^”]+)”|「([^」]+)」|`([^`]+)`|(?
 _CONTENT = re.compile(
     r"(?:\b(?:saying|(?:that|which) (?:says|reads|contains)|containing|with)\b(?: just| only)?"
     r"(?: the (?:words?|text|line|contents?|sentence))?"
-    r"|内容[是为写]|[里上]面写上?|写[上着入])[:：]?\s*(.+?)(?: in(?:side)? it)?[.。]?$",
+    r"|内容[是为写]|[里上]面写上?|写[上着入])[:：]?\s*(.+?)(?: (?:in(?:side)?|on) it)?[.。]?$",
     re.IGNORECASE,
 )
 _NO_CONTENT = re.compile(r"nothing|no content|the name|empty|空", re.IGNORECASE)
@@ -29,6 +29,7 @@ _CARRYING_ON = re.compile(
     r"\b(?:oh|um|and|also|plus|too|as well|now|then|what about)\b|还有|也.*|[那呢,，.。?？!]", re.I
 )
 _AFTER_A_COLON = re.compile(r"(?:\w\.[a-z]{2,4}|says|saying|reads|写上?|内容[是为]?)[:：]\s*(.+)")
+_GIVEN_TEXT = re.compile(r"\bthis\b[^:]{0,40}: (.{8,})", re.IGNORECASE)
 _DELETES = re.compile(r"\b(?:delete|remove|erase|get rid of) ((?:the|my|that) [\w -]*\w)[.!?]?$", re.IGNORECASE)
 _REPLACES = re.compile(r"\breplace ((?:(?! in )[\w '-])+?) with (.+)", re.IGNORECASE)
 _TAKES_A_DESTINATION = {"summarize", "translate", "rewrite", "move", "copy"}
@@ -48,6 +49,14 @@ def arguments_of(
         slots["text"] = text
         rest = order.replace(text, " ", 1)
         slots = {slot: words for slot, words in slots.items() if slot == "text" or words in rest or words not in text}
+    if action == "translate" and len(quoted := _quoted(order[:2000], {})) == 1:
+        slots = {"text": quoted[0]} | {slot: words for slot, words in slots.items() if slot == "to"}
+    if action in ("translate", "rewrite") and (given := _GIVEN_TEXT.search(order[:2000])):
+        slots = slots if written_names(order) else {"text": given[1]}
+    if action in ("append", "edit") and slots.get("file") == "there":
+        slots["file"] = "it"
+    if "to" in slots:
+        slots["to"] = slots["to"].removesuffix(" 的")
     if action == "delete" and "file" not in slots and (target := _DELETES.search(order[:400])):
         # Or whatever it names would be taken for the file in view.
         slots["file"] = target[1]
@@ -96,6 +105,8 @@ def _literal_text(action: str, order: str, slots: dict[str, str]) -> str:
         if not written_names(dictated[1]) and (not place or place in order[: dictated.start(1)]):
             return dictated[1]
     text = _AFTERTHOUGHT.sub("", slots.get("text", ""))
+    if action == "append" and re.search(rf"\b(?:add|note|write) {re.escape(text)}", order, re.IGNORECASE):
+        text = re.sub(r"^that (?=(?:the|my|our|we|I|there|it|s?he|they)\b)", "", text)
     if action == "search":
         # A search is for part of a word, so the singular finds the plural too.
         return re.sub(r"^([a-z]{4,}[^s\W])s$", r"\1", _NOT_THE_TERM.sub("", text))

@@ -44,6 +44,7 @@ _KINDS = {
 }
 _LIST_JOIN = re.compile(r"[\s,，、]*(?:and|和|跟|与|还有)?\s*")
 _MONTHS = {name.lower(): f"{number:02}" for number, name in enumerate(calendar.month_name) if name and name != "May"}
+_LINKING = {"to", "and"}
 _MOST_COMPARED = 300
 _LONGEST_PHRASE = 600
 
@@ -107,7 +108,7 @@ class Finder:
 
         def score(path: str) -> float:
             stem = _words(PurePosixPath(path).stem)
-            hits = [word for word in stem if _is_among(word, said)]
+            hits = [word for word in stem if word not in _LINKING and _is_among(word, said)]
             is_kind = any(kind.search(path.lower()) for kind in kinds)
             in_folder = any(_is_among(word, said) for word in _words(path.rpartition("/")[0]))
             if particular and not among and not any(_is_among(word, _said(" ".join(particular))) for word in hits):

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from .finder import Finder, is_pronoun, written_name
 from .intent import Intent
-from .peeking import has_words
+from .peeking import has_words, holds_a_list
 
 NEEDS_A_FILE = {"read", "ask", "append", "edit", "move", "copy", "delete", "run"}
 _A_RESULT = re.compile(r"\b(?:it|that|this|the|them|those|these|your|what|save|store|keep)\b|[^ -~]", re.IGNORECASE)
 _AND = re.compile(r"(?:oh\W+)?(?:and|plus|also)\b(?! (?:then|now)\b)(?!.*\b(?:it|that|them)\b)", re.IGNORECASE)
+_ADDS = re.compile(r"(?:please )?add (?!.*\b(?:each|every|all|numbers|up|title|heading)\b).* to\b", re.IGNORECASE)
 _PROSE = {"compose", "rewrite", "summarize", "translate"}
 
 
@@ -32,14 +33,25 @@ async def fit(intent: Intent, finder: Finder, past: Past, *, follows: bool) -> f
     if intent.action == "same" and past.action == "append" and not follows and _AND.match(intent.order):
         # What is added to a list of jobs sounds like an order.
         return 1 if finder.mentioned(intent.order) else 4
+    if intent.action == "append" and _ADDS.match(intent.order) and await _is_to_a_list(intent, finder):
+        return 10
     if intent.action == "edit" and await _changes_what_is_there(intent, finder):
         return 10
     return _fit_to_the_files(intent, finder, follows)
 
 
+async def _is_to_a_list(intent: Intent, finder: Finder) -> bool:
+    paths = _files_meant(intent, finder)
+    return len(paths) == 1 and await asyncio.to_thread(holds_a_list, finder.root, paths[0])
+
+
+def _files_meant(intent: Intent, finder: Finder) -> list[str]:
+    phrase = intent.slots.get("file", "")
+    return [finder.current] if is_pronoun(phrase) else finder.exact(phrase) or finder.by_words(phrase)
+
+
 async def _changes_what_is_there(intent: Intent, finder: Finder) -> bool:
-    words, phrase = intent.slots.get("old") or intent.slots.get("key", ""), intent.slots.get("file", "")
-    paths = [finder.current] if is_pronoun(phrase) else finder.exact(phrase) or finder.by_words(phrase)
+    words, paths = intent.slots.get("old") or intent.slots.get("key", ""), _files_meant(intent, finder)
     if is_pronoun(words) or len(paths) != 1 or finder.mentioned(words):
         return False
     return await asyncio.to_thread(has_words, finder.root, paths[0], words)

@@ -12,7 +12,7 @@ _BETWEEN_ITEMS = re.compile(r",? and |, |[，、]|和(?=..)|还有|以及")
 _BETWEEN_THINGS = re.compile(
     r"\b(?:the|an?|my|some|that|this|it|other|ones?|is|are|from|off|out|of|on|too|as|now|please|any ?more|can|line|"
     r"item|entry|remove|delete|drop|take|cross|strike|scratch|cut|erase|lose|bin|ditch|tick|"
-    r"need|want|got|bought|finished|done)\b",
+    r"need|want|got|bought|finished|done|arrived|came|sold|paid|found|ha(?:s|ve)|been)\b",
     re.IGNORECASE,
 )
 _THAT_ONE = re.compile(rf"(?:{BY_ORDER.pattern})(?:(?<![a-z])| (?:one|item|entry|thing)\b|\W*$)", re.IGNORECASE)

@@ -11,8 +11,9 @@ from ...tools.paths import inside
 from ...tools.protected import is_secret
 from ...tools.textfiles import read_text
 from .intent import Intent
-from .items import as_items, named_items
+from .items import as_items, is_list, named_items
 from .keywords import keywords
+from .rows import as_row
 from .wording import SIGN_OFF
 from .words import CODE_SUFFIXES
 
@@ -67,6 +68,11 @@ def has_any_word(root: Path, path: str, words: str) -> bool:
     return bool(keywords(words) & keywords(_text(root, path)[: _LARGEST // 10]))
 
 
+def holds_a_list(root: Path, path: str) -> bool:
+    """Blocks."""
+    return path.endswith((".txt", ".md")) and is_list(_text(root, path))
+
+
 def has_item(root: Path, path: str, words: str) -> bool:
     """Whether the file is a list, and the words name something on it. Blocks."""
     return path.rpartition(".")[2] not in CODE_SUFFIXES and bool(named_items(_text(root, path), words))
@@ -79,6 +85,8 @@ def is_a_letter(root: Path, path: str) -> bool:
 
 def in_its_form(root: Path, path: str, words: str, *, whole: bool) -> str:
     """The words as new lines of the file: with a bullet, if its last line has one. Blocks."""
+    if path.lower().endswith(".csv"):
+        return as_row(_text(root, path), words)
     return as_items(_text(root, path), words, whole=whole)
 
 

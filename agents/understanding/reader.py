@@ -24,6 +24,12 @@ from .words import ngrams
 _SPELLED_NAME = re.compile(r"\w dot [a-z]{1,4}\b|\w ?点 ?[a-z]{1,4}\b")
 _LEAD_IN = re.compile(r"\b(?:and|now|no|oh|um|uh|so|ok|okay|i meant?|the|one|please)\b|[那个是呢吧嗯]", re.IGNORECASE)
 _HESITATION = re.compile(r"(?:\b(?:the|a),)? ?\b(?:you know|um|uh|er|erm),(?= )|(?<=,) like,", re.IGNORECASE)
+_BETWEEN_COMMAS = re.compile(r", (?:um|uh|er|erm),")
+_NAME_TAKEN_BACK = re.compile(
+    r"(?<= )[\w/-]+\.\w+[,.] (?:(?:no|wait|sorry|I mean|actually|or rather)\b\W+)+(?:make (?:that|it) |call it )?"
+    r"(?=[\w/-]+\.\w+\W*$)",
+    re.IGNORECASE | re.ASCII,
+)
 _LATE_CORRECTION = re.compile(
     r"(?<=[\w ]{7}\w)[,.] (?:(?:no|wait|hang on|sorry|I mean|actually|or rather)\b\W+)+"
     r"(?!.*(?:n't|\bnot\b|never|leave|\bit\b))(?:\S+ ){0,2}\S+$|，[啊哦]?不对，(?!.*[别不算])[^，]{1,14}$",
@@ -32,6 +38,10 @@ _LATE_CORRECTION = re.compile(
 # Nor do the words that are dictated after a file's name and a colon.
 _DICTATED = re.compile(r"(\w\.(?:txt|md)(?: that says| saying|，?内容是|，?写上)?[:：]).{20,}")
 _A_THING = re.compile(r"(?:the|my) .* (?:from|off) ", re.IGNORECASE)
+_THAT_TOO = re.compile(r"(?:and )?(?:the|my) (?:(?!is\b|are\b)[\w'.-]+ ){1,4}(?:too|as well)\W*", re.IGNORECASE)
+_REPEATABLE = {"move", "copy", "read", "summarize", "translate"}
+_NO_NEED = re.compile(r"(?:I|we) (?:don['’]t|do not|no longer) (?:need|want|use)\b", re.IGNORECASE)
+_ASKS_WHETHER = re.compile(r"(?:is|are) (?!it\b|you\b)[^,.]{1,60} (?:on|in) [^,]{1,40}\?", re.IGNORECASE)
 _A_WISH = re.compile(
     r"(?:I|we)(?:['’]d like| want| need| have| ought|['’]ve got) to\b|(?:I|we) (?:must|should)\b", re.I
 )
@@ -53,7 +63,7 @@ _ONLY_TALK = re.compile(
     r"(?:(?:please|just|and|but|oh|no)\W+)*(?:don['’]?t|do not|never) (?!forget|let me forget|need|want)[^,;—]*$"
     r"|(?:don['’]?t|do not) (?:do|run|touch|change) anything\W+(?:just |only )?(?:tell|explain|I)"
     r"|(?:so\W+)?how (?:do|would|should|could|can) (?:i|one|people)\b"
-    r"|(?:should I|show me how|what (?:would|will) happen)\b|要不要"
+    r"|(?:should I|show me how (?!it|that|the)|what (?:would|will) happen)\b|要不要"
     r"|[请先千万]*(?:不要|别)(?!忘)[^，,]*$",
     re.IGNORECASE,
 )
@@ -112,6 +122,8 @@ class Reader:
             looking.cancel()
 
     async def _read(self, learned: Learned, text: str, finder: Finder, past: Past) -> list[Intent]:
+        if len(text) < _LONGEST_ORDER and not re.search('[\n"“:：]', text):
+            text = _NAME_TAKEN_BACK.sub("", _BETWEEN_COMMAS.sub(",", text))
         if _SPELLED_NAME.search(text) and "\n" not in text:
             text = spell(text)
         intents: list[Intent] = []
@@ -149,7 +161,9 @@ class Reader:
         is_as_learned = embedded and embedded[0].shape[1] == learned.precedents.vectors.shape[1]
         vector, words = (embedded[-1][0], embedded[0][1:]) if embedded and is_as_learned else (None, None)
         chances = learned.actions.chances(ngrams(gist), vector)
-        if not (past.action or follows):
+        if past.action in _REPEATABLE and _THAT_TOO.fullmatch(order):
+            chances = {"same": 1.0}
+        elif not (past.action or follows):
             chances = _rescaled({action: chance for action, chance in chances.items() if action != "same"})
         spans = finder.spans(order[:400])
         candidates = [
@@ -163,7 +177,9 @@ class Reader:
         intent.confidence /= sum(candidate.confidence for candidate in candidates)
         if _ONLY_TALK.match(order) and intent.action not in ("remember", "persona", "ask"):
             return Intent("chat", text)
-        if intent.action in NEEDS_A_FILE and _is_only_a_name(intent):
+        if intent.action in ("append", "edit", "delete") and _ASKS_WHETHER.fullmatch(order):
+            intent.action, intent.slots = "ask", {slot: words for slot, words in intent.slots.items() if slot == "file"}
+        elif intent.action in NEEDS_A_FILE and _is_only_a_name(intent):
             intent.action = "read"
         elif intent.action == "edit" and (spared := _SPARES.match(order)) and written_name(spared[1]) == spared[1]:
             intent.action = "delete"
@@ -203,6 +219,8 @@ def _belong_together(first: Intent, second: Intent) -> bool:
         return True
     if first.action in _OPEN_ENDED and second.action not in _FOLLOWS_WRITING:
         return second.confidence < 0.9 or not second.slots.keys() & {"file", "to"}
+    if second.action == "delete" and _NO_NEED.match(first.text) and _names_nothing(second):
+        return True
     if first.action == "append" and "file" not in first.slots and "file" in second.slots and second.confidence < 0.7:
         # "Add tea and rice to the list."
         return True

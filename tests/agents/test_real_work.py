@@ -339,3 +339,63 @@ async def test_a_remembered_answer_outranks_a_file_with_a_word_of_the_question(w
 async def test_the_tastes_of_a_stranger_are_not_made_up(workspace):
     async with Client(workspace) as sayso:
         assert (await sayso.ask("What does Bo like?")).reply == "I don't have anything about that in memory."
+
+
+@pytest.mark.parametrize(
+    ("requests", "changes"),
+    [
+        (["Rename jobs.md to a.md, er, actually make that b.md"], {"jobs.md": None, "b.md": LISTS["jobs.md"]}),
+        (["I don't need the shopping list anymore. Delete it."], {"shopping.txt": None}),
+        (["The tea arrived, take it off the shopping list"], {"shopping.txt": "red onions\n"}),
+        (
+            ["Add rice to shopping.txt", "And a first aid kit"],
+            {"shopping.txt": "tea\nred onions\nrice\na first aid kit\n"},
+        ),
+        (["Show me the shopping list", "Add a red pepper to it"], {"shopping.txt": "tea\nred onions\na red pepper\n"}),
+        (["Is the freezer still on my jobs list?"], {}),
+        (["Make a file called fair.txt with bunting on it"], {"fair.txt": "bunting\n"}),
+        (["We have a new neighbour, Odile. Add her to jobs.md."], {"jobs.md": LISTS["jobs.md"] + "- Odile\n"}),
+        (["新建一个叫 old 的文件夹", "把 jobs.md 复制进去"], {"old/jobs.md": LISTS["jobs.md"]}),
+        (
+            ["Make a folder called old", "Move jobs.md in there", "The shopping list too"],
+            dict.fromkeys(LISTS) | {f"old/{name}": text for name, text in LISTS.items()},
+        ),
+    ],
+)
+async def test_requests_are_taken_as_people_say_them(workspace, requests, changes):
+    assert await after(workspace, LISTS, *requests) == {name: text for name, text in (LISTS | changes).items() if text}
+
+
+async def test_words_in_quotation_marks_are_translated_and_not_a_file_that_they_mention(workspace):
+    async with Client(workspace, role="writer", files=LISTS) as sayso:
+        turn = await sayso.ask("Translate 'We have jobs for you' into German")
+    assert turn.cards == [] and "We have jobs for you" in sayso.model.calls[0].prompt[-1].content
+
+
+async def test_writing_that_is_based_on_a_file_has_its_text(workspace):
+    async with Client(workspace, role="writer", files=LISTS) as sayso:
+        await sayso.ask("Write a message to my brother based on jobs.md")
+    assert "Paint the shed" in sayso.model.calls[0].prompt[-1].content
+
+
+async def test_the_same_summary_is_made_of_another_file(workspace):
+    requests = "Summarize jobs.md", "Save that as a.txt", "Do the same for shopping, into b.txt"
+    files = await after(workspace, LISTS, *requests, replies=["Jobs.", "Food."], role="writer")
+    assert files == LISTS | {"a.txt": "Jobs.\n", "b.txt": "Food.\n"}
+
+
+async def test_a_program_with_input_is_not_taken_for_one_that_prints_a_word(workspace):
+    async with Client(workspace, "print(1)", role="coder") as sayso:
+        await sayso.ask("写个 fee.py，输入天数，打印费用")
+    assert "输入天数" in sayso.model.calls[0].prompt[-1].content
+
+
+async def test_plain_words_are_not_appended_to_a_program(workspace):
+    files = await after(workspace, {"a.py": "x = 1\n"}, "Add logging to a.py", replies=["import logging\nx = 1\n"])
+    assert files == {"a.py": "import logging\nx = 1\n"}
+
+
+async def test_a_small_word_in_a_name_does_not_make_it_the_file_that_is_meant(workspace):
+    files = {"things_to_buy.txt": "tea\n", "todo.md": "- ring\n"}
+    changed = await after(workspace, files, "read things_to_buy.txt", "Add rest to my to-do list")
+    assert changed == files | {"todo.md": "- ring\n- rest\n"}
