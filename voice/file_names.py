@@ -44,7 +44,10 @@ class FileNames:
         stem, extension = split_extension(name)
         if extension not in (*COMMON_EXTENSIONS, *self.extensions):
             return ""
-        known = self._lexicon.folders.exact(letters(folder))
+        # A final s is lost before "slash".
+        known = self._lexicon.folders.exact(letters(folder)) or self._lexicon.folders.exact(
+            folder and letters(folder) + "s"
+        )
         folder = closest_spelling(folder, known) if known else folder.lower()
         stem = stem if stem in _KEEP_CAPITALS or extension == "java" else stem.lower()
         return f"{folder}{slash}{stem}.{extension}"

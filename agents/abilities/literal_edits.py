@@ -6,6 +6,7 @@ from ...core.numbers import COUNTS
 from ...core.text import is_chinese
 from ..understanding.finder import written_names
 from ..understanding.items import without_items
+from ..understanding.rows import with_cell
 from ..understanding.wording import SIGN_OFF
 from .definitions import named_definition
 from .passages import names_a_part, span_of_part, without_part
@@ -121,21 +122,22 @@ def _changed(text: str, request: str, slots: dict[str, str], language: str) -> s
     if "once" in slots and (pattern := _occurrences(part, old)) and len(pattern.findall(part)) > 1:
         old = ""
     edited = (
-        (key and with_setting(part, key, new, request, old))
+        (not language and not is_to_the_letter and with_cell(part, f"{key} {old} {order}", new))
+        or (key and with_setting(part, key, new, request, old))
         or (is_its_name and with_value(part, old, new))
-        or (old and not is_key and _replaced(part, old, new, order))
+        or (old and not is_key and _replaced(part, old, new, order, bool(language)))
         or with_setting(part, key or old or order, new, request)
         or (not language and (key or not old) and "once" not in slots and with_value(part, key, new))
     )
     return text[: span[0]] + edited + text[span[1] :] if isinstance(edited, str) and edited else None
 
 
-def _replaced(text: str, old: str, new: str, order: str) -> str | None:
+def _replaced(text: str, old: str, new: str, order: str, is_code: bool) -> str | None:
     if not (pattern := _occurrences(text, old)):
         return None
     if not (which := _WHICH.search(without_part(order))):
         # A placeholder such as [Your Name] goes with its brackets.
-        is_placeholder = old[0].isalpha() and " " in old and not re.search(r"[\[\]]", new)
+        is_placeholder = not is_code and old[0].isalpha() and " " in old and not re.search(r"[\[\]]", new)
         around = rf"\[(?:{pattern.pattern})\](?![(\[:])|" if is_placeholder else ""
         return re.sub(around + pattern.pattern, lambda _: new, text, flags=pattern.flags)
     match = list(pattern.finditer(text))[0 if which["first"] else -1]

@@ -38,13 +38,13 @@ _LANGUAGES = {
 
 
 async def transform(turn: Turn, step: Step) -> None:
+    whole = (step.arguments.get("text") or turn.focus.text).strip()
+    if "in_place" in step.slots and (edited := await asyncio.to_thread(literal_edit, whole, step.brief, step.slots)):
+        turn.say(edited)
+        return _keep(turn, step, f"{edited}\n")
     text = named_part(turn, step.arguments.get("text") or turn.focus.text, _order(step)).strip()
     if not text:
         raise Stop(turn.phrase("nothing_to_use"))
-    is_spelled_out = step.tool == "rewrite" and step.slots.keys() & {"old", "at_the_end"}
-    if is_spelled_out and (edited := await asyncio.to_thread(literal_edit, text, step.brief, step.slots)):
-        turn.say(edited)
-        return _keep(turn, step, f"{edited}\n")
     condenses = step.tool in ("summarize", "explain")
     limit = await turn.room() * 2 // 3 if condenses else await turn.room() // 4
     if not (await turn.model()).capable:
@@ -61,6 +61,8 @@ async def transform(turn: Turn, step: Step) -> None:
         result = "\n".join(done)
         if step.tool == "rewrite" and result.split() == text.split():
             raise Stop(turn.phrase("same_text"))
+        if "in_place" in step.slots:
+            result = whole.replace(text, result.strip(), 1) + "\n"
     _keep(turn, step, result)
 
 

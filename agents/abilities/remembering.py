@@ -92,6 +92,8 @@ async def recall(turn: Turn, step: Step) -> None:
         memories = await memory.recall(step.brief, asked=True, limit=3)
     # "Add it to my notes" is now about this answer, if there is one.
     turn.focus.item = ""
+    if turn.focus.fact and [turn.focus.fact.id] != [memory.id for memory in memories[:1]]:
+        turn.focus.fact = None
     if not memories:
         # The answer may be in this conversation's latest turns, which are not recalled. Otherwise it would be made up.
         said = keywords(" ".join(map(" ".join, turn.session.thread.exchanges)))

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
-from ..understanding.keywords import keywords
+from ..understanding.keywords import keywords, singular
 from ..understanding.rows import table_in
 
 _ADDING_UP = r"\b(?:totals?|sum|altogether|in all|adds? up)\b|一共|总共|合计|总计|总[金数]?额|加起来"
@@ -42,8 +42,8 @@ def worked_out(text: str, question: str) -> Finding | None:
     head, *rows = table
     if (at := _column(head, rows, question)) is None or any(re.search(_ADDING_UP, ",".join(r), re.I) for r in rows):
         return None
-    wanted = keywords(_ASKING.sub(" ", question)) - keywords(head[at] if adds else f"{head[0]} {head[at]}")
-    rows = [row for row in rows if wanted <= keywords(" ".join(row[:at] + row[at + 1 :]))]
+    wanted = _words(_ASKING.sub(" ", question)) - _words(head[at] if adds else f"{head[0]} {head[at]}")
+    rows = [row for row in rows if wanted <= _words(" ".join(row[:at] + row[at + 1 :]))]
     if not (amounts := [Decimal(_AMOUNT.sub(r"\1", row[at]).replace(",", "")) for row in rows]):
         return None
     if adds:
@@ -60,13 +60,18 @@ def worked_out(text: str, question: str) -> Finding | None:
 def row_asked_for(text: str, question: str) -> str | None:
     """The one row that a question names, with its columns' names, if the question asks for nothing more. Blocks."""
     head, *rows = table_in(text) or [[]]
-    asked = keywords(_ASKING.sub(" ", _LOOKING_UP.sub(" ", question))) - keywords(" ".join(head))
+    asked = _words(_ASKING.sub(" ", _LOOKING_UP.sub(" ", question))) - _words(" ".join(head))
     if len(head) < 2 or not asked or re.search(f"{_ADDING_UP}|{_LEAST}|{_GREATEST}", question, re.IGNORECASE):
         return None
-    if len(named := [row for row in rows if asked <= keywords(row[0])]) != 1 or any(map(_AMOUNT.fullmatch, head)):
+    if len(named := [row for row in rows if asked <= _words(row[0])]) != 1 or any(map(_AMOUNT.fullmatch, head)):
         return None
     cells = (f"{name.strip()} {cell}" for name, cell in zip(head[1:], named[0][1:], strict=True))
     return f"{named[0][0]}: {', '.join(cells)}"
+
+
+def _words(text: str) -> set[str]:
+    """Whole words and whole dates too: "transport" starts as "transfer" does."""
+    return keywords(text) | {singular(word) for word in re.findall(r"[a-z]{6,}|\d+(?:[-/.]\d+)+", text.lower())}
 
 
 def _column(head: list[str], rows: list[list[str]], question: str) -> int | None:

@@ -16,19 +16,18 @@ from .draft import Draft
 from .lists import take_for_an_item
 from .renaming import SYMBOL, renames_a_symbol
 from .talk import TO_DO, changes_a_to_do, remember
-from .writing import code, reworks_unsaved_text
+from .writing import code, names_a_place, reworks_unsaved_text
 
 _DESCRIBES_CODE = re.compile("function|method|comment|函数|方法|注释", re.IGNORECASE)
 _EMPTIES = re.compile(r"\b(?:clear|empty)\b(?! out| away| (?:file|folder|director))|清空", re.IGNORECASE)
-_NOT_AT_THE_END = re.compile(
-    r"\b(?:top|start|beginning|before|above|below|mark)\b|\bafter (?!that)|开头|前面(?!那)", re.I
-)
 _AFTER_THE_END = re.compile(r"\b(?:p\.? ?s|postscript|append|bottom|end|under|below|after)\b|末尾|最后", re.I)
 _AS_WRITTEN = re.compile(r"[=(){}<>:：;#\"“'`\n]|\bimport\b")
 _RENAME = re.compile(r"renam|\bcall|\bname|same (?:folder|place)|同一个|改名|命名|改成|改为|叫", re.IGNORECASE)
 
 
 async def append(draft: Draft, intent: Intent) -> None:
+    if "unnamed" in intent.slots and not intent.slots["text"]:
+        raise Question(draft.turn.phrase("what_text"), intent, "text")
     if reworks_unsaved_text(draft, intent):
         return None
     text, phrase = intent.slots.get("text", ""), intent.slots.get("file", "")
@@ -42,12 +41,10 @@ async def append(draft: Draft, intent: Intent) -> None:
     elif code_language(path) not in ("", "ini") and not is_pronoun(text) and not _AS_WRITTEN.search(intent.text):
         # Plain words at the end of a program would break it.
         return await edit(draft, Intent("edit", intent.text, {"file": path}))
+    elif (code_language(path) and _DESCRIBES_CODE.search(intent.order)) or names_a_place(intent):
+        return await edit(draft, intent)
     elif text and not is_pronoun(text) and await _goes_before_a_sign_off(draft, path):
         return await edit(draft, replace(intent, slots=intent.slots | {"at_the_end": ""}))
-    elif (code_language(path) and _DESCRIBES_CODE.search(intent.order)) or _NOT_AT_THE_END.search(
-        intent.order.replace(text or "\0", " ")
-    ):
-        return await edit(draft, intent)
     if is_pronoun(text) and not _has_something_to_add(draft, path):
         remembered = draft.last.arguments["text"] if draft.last and draft.last.tool == "remember" else ""
         if not (text := remembered.removeprefix("to ") or draft.turn.focus.item):

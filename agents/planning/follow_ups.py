@@ -42,7 +42,9 @@ _SURE = 0.8
 async def in_context(turn: Turn, intents: list[Intent], finder: Finder) -> list[Intent]:
     thread = turn.session.thread
     if thread.question:
-        intents = await _answered(turn, thread.question, intents, finder)
+        if answered := await _answered(turn, thread.question, intents, finder):
+            # It was made whole before the question was asked.
+            return answered
     elif thread.last_intents and _AGAIN.fullmatch(turn.text):
         is_repeatable = not any(intent.action in ("delete", "move", "undo") for intent in thread.last_intents)
         if is_repeatable:
@@ -89,6 +91,7 @@ def _anew(turn: Turn, last: list[Intent]) -> list[Intent]:
 
 
 async def _answered(turn: Turn, question: Question, intents: list[Intent], finder: Finder) -> list[Intent]:
+    """The request that the question held up. Empty if this is no answer to it."""
     first, text = intents[0], turn.text.strip().rstrip(".。!！")
     if _DISMISSAL.match(text) and len(text) < 40:
         raise Stop(turn.phrase("never_mind"), "done")
@@ -109,7 +112,7 @@ async def _answered(turn: Turn, question: Question, intents: list[Intent], finde
         value = first.slots.get("to") if question.slot == "to" else None
         value = value if value and (not name or name in value) else name or text
     if not value:
-        return intents
+        return []
     answered = replace(question.intent, slots=question.intent.slots | {question.slot: value})
     return [answered if intent is question.intent else deepcopy(intent) for intent in question.request]
 

@@ -21,12 +21,15 @@ _MOST_AT_ONCE = 12
 _COPY = re.compile(r"\bcopy\b|副本", re.IGNORECASE)
 _LATEST = re.compile(r"latest|newest|most recent|最新|最近", re.IGNORECASE)
 _POINTING = re.compile("|".join(p.pattern for p in (BY_ORDER, EARLIER, OTHER, _COPY)) + r"|\btwo\b", re.IGNORECASE)
-EXCEPTION = re.compile(r"\b(?:but|except|apart from|other than|keep|leave|not)\b|除了|保留|留着|留下|但", re.IGNORECASE)
+EXCEPTION = re.compile(
+    r"\b(?:but|except|apart from|other than|keep|leave|not|(?:only|still) (?:need|want))\b|除了|保留|留着|留下|但", re.I
+)
 EVERY = re.compile(r"\b(?:all|both|every|each)\b|所有|全部|都", re.IGNORECASE)
 _THERE = ("it", "there", "in there", "that folder", "里面", "里头", "进去", "那里")
 _INTO_IT = re.compile(r"\bin(?:to)? (?:it|there)\b|进去|到里[面头]", re.IGNORECASE)
 _WHAT_WAS_WRITTEN = re.compile(r"^(?:the|that|this|my|your) (?:draft|text|wording)$|草稿$|稿子$", re.IGNORECASE)
 _THAT_FOLDER = re.compile(r"\b(?:that|the new) (?:folder|directory)|那个(?:文件夹|目录)", re.IGNORECASE)
+_A_REASON = re.compile(r"\b(?:only|because|since|as|I|we)\b|只|因为|[我别不]", re.IGNORECASE)
 _HERE = re.compile(r"\b(?:here|this|current|project|repo|workspace)\b|当前|这[里儿个]|项目", re.IGNORECASE)
 
 
@@ -66,7 +69,10 @@ class Locator:
     def _singled_out(self, paths: list[str], intent: Intent) -> list[str]:
         """Those that other words of the request point to, such as the name of their folder."""
         request = self._turn.text[:400]
-        if EXCEPTION.search(request) or len(self._turn.intents) > 2:
+        if intent.action in ("delete", "move"):
+            # "Delete the report, I only need the final one": a later clause may name what is to stay.
+            request = re.split("[,，;；]", intent.order[:400])[0]
+        if EXCEPTION.search(request) or len(self._turn.intents) > 2 or _A_REASON.search(request):
             return []
         for slot in ("to", "text", "new"):
             request = request.replace(intent.slots.get(slot) or "\0", " ")
@@ -83,7 +89,9 @@ class Locator:
             # What is to be spared must never be taken for the target.
             wanted = self.finder.mentioned(intent.order[: exception.start()])
             if len(wanted) != 1 or EVERY.search(intent.order) or "everything" in intent.order.lower():
-                if self.finder.mentioned(intent.order[exception.end() :]):
+                spared = intent.order[exception.end() :]
+                is_misread = exception[0].startswith(("only", "still")) and not is_pronoun(phrase) and phrase in spared
+                if is_misread or self.finder.mentioned(spared):
                     raise Question(self._turn.phrase("list_them"), intent, "file")
             elif phrase not in self.finder.names.files or phrase in intent.order[exception.end() :]:
                 intent.slots["file"] = wanted[0]

@@ -11,11 +11,14 @@ from .draft import Draft
 
 _MOST_FILES = 12
 SYMBOL = r"[A-Za-z]+(?:_[A-Za-z0-9]+)+|[a-z]+[A-Z][A-Za-z0-9]*"
+_NOT_EVERYWHERE = re.compile(r"\b(?:(?:this|that) file|here|inside|only|just in)\b", re.IGNORECASE)
 _KIND = r"(?:function|method|variable|constant)"
 _RENAMING = re.compile(
     rf"(?i:(?:\w+\W+){{0,3}}rename (?:the )?(?:{_KIND} )?)(?P<old>{SYMBOL}|[a-z]+(?: [a-z]+){{1,2}}?)(?: {_KIND})?"
     r" to (?P<new>[A-Za-z_]\w*(?: \w+){0,2}?)"
-    r"(?: everywhere| in (?:all|every|the whole) \w+| across the \w+)?(?:,? please)?\W*"
+    r"(?: instead| too| as well| for me| now| thanks| throughout| everywhere"
+    r"| in (?:all|every|the whole) \w+| across the \w+)*"
+    r"(?:,? please)?\W*"
     rf"|请?把(?:函数|变量)? ?(?P<旧>{SYMBOL}) ?(?:函数|变量)?(?:都|全部)?"
     r"(?:重命名|改名)[为成叫] ?(?P<新>[A-Za-z_]\w*)\W*",
 )
@@ -27,7 +30,7 @@ async def renames_a_symbol(draft: Draft, intent: Intent) -> bool:
     if written_name(intent.order) or not (said := _RENAMING.fullmatch(intent.order[:200])):
         return False
     old, new = said["old"] or said["旧"], (said["new"] or said["新"]).split()
-    if finder.mentioned(old) or {"in", "inside", "here", "only", "and"} & set(new):
+    if finder.mentioned(old) or _NOT_EVERYWHERE.search(intent.order) or {"in", "and"} & set(new):
         return False
     old = old.replace(" ", "_")
     if not (paths := await asyncio.to_thread(files_using, old, finder.root, finder.names)):

@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 
 from ..naming import code_language
-from ..thread import Question
 from ..turn import Turn
 from ..understanding.finder import Finder, is_pronoun, written_names
 from ..understanding.intent import Intent
@@ -65,16 +64,15 @@ def spelled_out(turn: Turn, intent: Intent) -> Intent:
         return replace(intent, text=name + text[who.end() :], slots={})
     if intent.action not in ("append", "create") or re.search("[\"“'‘「:：]", intent.order.replace("'s", "")):
         return intent
-    if _ADDS_A_PERSON.search(intent.order) or PERSON.fullmatch(text):
-        name = only_name(turn.text) or (not turn.focus.from_tool and only_name(turn.focus.text))
-        if not name:
-            raise Question(turn.phrase("what_text"), intent, "text", request=[intent])
-        return replace(intent, slots=intent.slots | {"text": name})
+    if intent.action == "append" and (_ADDS_A_PERSON.search(intent.order) or PERSON.fullmatch(text)):
+        request = turn.text.replace(intent.slots.get("file") or "\0", " ")
+        name = only_name(request) or (not turn.focus.from_tool and only_name(turn.focus.text))
+        return replace(intent, slots=intent.slots | ({"text": name} if name else {"text": "", "unnamed": ""}))
     if (
         thread.past.action in ("ask", "chat", "shell")
         and turn.focus.text
         and not is_pronoun(text)
-        and _LEANS.search(text)
+        and _LEANS.search(text[:200])
     ):
         return replace(intent, slots=intent.slots | {"detail": text})
     return intent

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from ..abilities.passages import names_a_part
+from ..abilities.passages import names_a_part, without_part
 from ..naming import code_language, code_suffix, free_name
 from ..phrases import as_code
 from ..project import is_test
@@ -23,6 +23,9 @@ _BASED_ON = re.compile(
     r"\b(?:based on|using|from|according to) (?P<what>(?:it|that|this|(?:the|my) \w+|\S+\.\w+)\b(?:(?<=\w{4}) \w+)?)"
     r"|(?:照着|根据|按照|参考)[^，,写]{0,20}",
     re.IGNORECASE,
+)
+_NOT_AT_THE_END = re.compile(
+    r"\b(?:top|start|beginning|before|above|below|mark)\b|\bafter (?!that)|开头|前面(?!那)", re.I
 )
 _TESTS_FOR = re.compile(r"\btests? (?:for|of)\b|写.{0,6}测试", re.IGNORECASE)
 _VERSION_OF = re.compile(r"\b(?:version|summary|overview|digest) of ((?:the |my )?[\w./-]+(?: \w+)?)", re.IGNORECASE)
@@ -64,15 +67,23 @@ def reworks_unsaved_text(draft: Draft, intent: Intent) -> bool:
     """Plans an addition or an edit, if it is to what has just been written and not to a file."""
     focus, slots = draft.turn.focus, intent.slots
     is_in_view = focus.written and focus.written[-1][1] == focus.text and not focus.from_tool and not draft.steps
-    if not is_in_view or not is_pronoun(slots.get("file", "")) or draft.finder.mentioned(intent.order):
+    if not is_in_view or not is_pronoun(without_part(slots.get("file", ""))) or draft.finder.mentioned(intent.order):
         return False
     is_its_own = slots.get("old", "\0").lower() in focus.text.lower() or _PROSE_PART.search(intent.order)
     if (focus.file and not is_its_own) or (intent.action == "append" and is_pronoun(slots.get("text", ""))):
         return False
-    if intent.action == "append" and _WORD_FOR_WORD.search(intent.order):
-        intent = replace(intent, slots=slots | {"at_the_end": ""})
-    draft.add("rewrite" if "rewrite" in draft.turn.allowed else "reply", intent)
+    if "rewrite" not in draft.turn.allowed:
+        return False
+    slots = {slot: words for slot, words in slots.items() if slot != "file"} | {"in_place": ""}
+    if intent.action == "append" and _WORD_FOR_WORD.search(intent.order) and not names_a_place(intent):
+        slots["at_the_end"] = ""
+    draft.add("rewrite", replace(intent, slots=slots))
     return True
+
+
+def names_a_place(intent: Intent) -> bool:
+    """Whether what is added is to go anywhere but at the end."""
+    return bool(_NOT_AT_THE_END.search(intent.order.replace(intent.slots.get("text") or "\0", " ")))
 
 
 async def compose(draft: Draft, intent: Intent) -> None:
@@ -113,7 +124,10 @@ async def code(draft: Draft, intent: Intent) -> None:
         intent = replace(intent, slots=slots)
         if tested and "to" not in slots and not written_name(intent.order.replace(name, "")):
             slots["to"] = free_name(f"{'tests/' * draft.files.is_folder('tests')}test_{name}", draft.files.exists)
-    path = draft.new_path(intent, intent.order, suffix)
+    is_its_home = (
+        not material and len(named) == len(written_names(intent.order)) == 1 and _DEFINITION.search(intent.order)
+    )
+    path = named[0] if is_its_home else draft.new_path(intent, intent.order, suffix)
     if draft.files.exists(path) and _DEFINITION.search(intent.order):
         draft.files.expect(path)
         step = draft.add("edit_file", intent, path=path)

@@ -288,7 +288,11 @@ SHOP = {
 
 @pytest.mark.parametrize(
     "said",
-    ["Rename net_price to base_cost", "Rename net price to base cost everywhere.", "把 net_price 改名为 base_cost"],
+    [
+        "Rename net_price to base_cost instead",
+        "Rename net price to base cost everywhere.",
+        "把 net_price 改名为 base_cost",
+    ],
 )
 async def test_a_function_is_renamed_wherever_it_is_used(workspace, said):
     renamed = {path: re.sub(r"net_price\b", "base_cost", text) for path, text in SHOP.items()}
@@ -399,3 +403,49 @@ async def test_a_small_word_in_a_name_does_not_make_it_the_file_that_is_meant(wo
     files = {"things_to_buy.txt": "tea\n", "todo.md": "- ring\n"}
     changed = await after(workspace, files, "read things_to_buy.txt", "Add rest to my to-do list")
     assert changed == files | {"todo.md": "- ring\n- rest\n"}
+
+
+@pytest.mark.parametrize(
+    "said", ["Wait, is that on Friday?", "Remember that I can't make it on Friday", "Remember that she likes tea"]
+)
+async def test_a_memory_outlives_what_is_no_correction_of_it(workspace, said):
+    fact = "my sister flies to Leeds on Monday"
+    async with Client(workspace) as sayso:
+        for request in (f"Remember that {fact}", said):
+            await sayso.ask(request)
+        kept = [memory.text for memory in sayso.session.memory.store.latest("fact", 9)]
+    assert [text for text in kept if "Leeds" in text] == [fact]
+
+
+@pytest.mark.parametrize(
+    ("said", "text"),
+    [
+        ("Change leaks to drips in the second paragraph", LETTER.replace("leaks", "drips")),
+        ("Delete the second paragraph", LETTER.replace("The tap leaks.\n\n", "")),
+    ],
+)
+async def test_changing_a_part_of_an_unsaved_text_keeps_the_rest(workspace, said, text):
+    requests = "Write a letter to Jo about the tap", said, "Save it as jo.md"
+    assert await after(workspace, {}, *requests, replies=[LETTER], role="writer") == {"jo.md": text + "\n"}
+
+
+async def test_a_name_that_is_asked_for_is_added_whole(workspace):
+    files = await after(workspace, LISTS, "Add her to jobs.md", "Odile Martin")
+    assert files["jobs.md"] == LISTS["jobs.md"] + "- Odile Martin\n"
+
+
+async def test_the_file_that_is_to_stay_is_not_the_one_deleted(workspace):
+    files = {"report-draft.md": "a\n", "report-final.md": "b\n"}
+    assert "report-final.md" in await after(workspace, files, "Delete the report, I only need the final one")
+
+
+async def test_an_index_keeps_its_brackets(workspace):
+    files = await after(workspace, {"a.py": "x = items[i + 1]\n"}, 'In a.py, replace "i + 1" with "j"')
+    assert files == {"a.py": "x = items[j]\n"}
+
+
+async def test_a_cell_of_a_table_is_set(workspace):
+    files = await after(
+        workspace, {"a.csv": "seed,count,price\nkale,2,2\nleek,2,2\n"}, "In a.csv, set the price of leeks to 7"
+    )
+    assert files == {"a.csv": "seed,count,price\nkale,2,2\nleek,2,7\n"}

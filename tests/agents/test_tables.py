@@ -74,3 +74,11 @@ def test_a_new_row_takes_the_columns_order(words, row):
 )
 def test_a_row_is_looked_up(question, row):
     assert row_asked_for(SEEDS, question) == row
+
+
+def test_only_rows_with_the_whole_word_are_added():
+    assert worked_out("kind,amount\ntransport,2\ntransfer,90\n", "What is the total for transport?").amount == 2
+
+
+def test_a_cell_that_starts_like_a_column_stays_whole():
+    assert as_row("book,author\n", "Book ends, Authority") == "Book ends,Authority"

@@ -83,6 +83,7 @@ NEW = """
     Copy pantry.txt to pantry two dot text | Copy pantry.txt to pantry2.txt
     Save it as Notes slash Ideas dot MD | Save it as notes/ideas.md
     Create Config dot Jason | Create config.json
+    Save it as note slash ideas dot MD | Save it as notes/ideas.md
     Make a folder called build slash output | Make a folder called build/output
     Write a function is even in maths.py | Write a function is_even in maths.py
     Make backup.sh.that prints done | Make backup.sh that prints done
