@@ -32,7 +32,7 @@ from sayso.voice.ears import Ears
 from sayso.voice.files import read_audio
 from sayso.voice.handsfree import HandsFree
 from sayso.voice.recording import Hearing
-from sayso.voice.sound import FRAME
+from sayso.voice.sound import FRAME, to_samples
 from sayso.voice.stream import Stream
 from sayso.voice.transcriber import Transcriber
 from sayso.voice.vocabulary import Vocabulary
@@ -72,7 +72,8 @@ def stock_call():
 
 
 def stock(clip):
-    return timed(stock_call(), str(clip["path"]), clip["set"])
+    # faster-whisper 1.2 cannot open a file with PyAV 19, so the stock call is spared the decoding.
+    return timed(stock_call(), to_samples(read_audio(clip["path"])), clip["set"])
 
 
 def transcriber_of(model):
