@@ -39,19 +39,19 @@ sys.stdin.read()
 
 
 def processes(address):
-    """The keeper, server and runners that were started for this address."""
-    found = []
+    """The keeper, server and runners of this address, with their commands, since any may end at any moment."""
+    found = {}
     for process in psutil.process_iter():
         with suppress(psutil.Error):
             command = process.cmdline()
             ours = {"serve", "runner", "sayso.agents.models.keeper"} & set(command)
             if ours and process.environ().get("OLLAMA_HOST") == address:
-                found.append(process)
+                found[process] = command
     return found
 
 
 def started(address, word):
-    return next(p for p in processes(address) if p.cmdline()[0] != "/bin/sh" and word in p.cmdline())
+    return next(p for p, command in processes(address).items() if command[0] != "/bin/sh" and word in command)
 
 
 @contextmanager
@@ -171,7 +171,7 @@ async def test_two_starts_at_once_share_an_ollama_that_dies_with_its_keeper(mode
     async with Models(Settings(), print) as second:
         assert all(await asyncio.gather(models.listing(), second.listing()))
         keeper = "sayso.agents.models.keeper"
-        wait_until(lambda: sum(keeper in p.cmdline() for p in processes(address)) == 1, "one keeper")
+        wait_until(lambda: sum(keeper in command for command in processes(address).values()) == 1, "one keeper")
         started(address, keeper).kill()
         wait_until(lambda: not processes(address), "Ollama to leave")
 
