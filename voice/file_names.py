@@ -38,19 +38,14 @@ class FileNames:
             return 0, ""
         return score, self._path(folder, name) if folder else name
 
-    def new(self, heard: str) -> str:
+    def new(self, heard: str, makes_folder: bool) -> str:
         """A name that is no file's yet, in lower case; empty if it does not look like a file's name at all."""
         folder, slash, name = heard.rpartition("/")
         stem, extension = split_extension(name)
         if extension not in (*COMMON_EXTENSIONS, *self.extensions):
             return ""
-        # A final s is lost before "slash".
-        known = self._lexicon.folders.exact(letters(folder)) or self._lexicon.folders.exact(
-            folder and letters(folder) + "s"
-        )
-        folder = closest_spelling(folder, known) if known else folder.lower()
         stem = stem if stem in _KEEP_CAPITALS or extension == "java" else stem.lower()
-        return f"{folder}{slash}{stem}.{extension}"
+        return f"{folder and self._folder(folder, makes_folder)}{slash}{stem}.{extension}"
 
     def unglue(self, text: str) -> str:
         """Whisper writes "Run orders.py" as "runorders.py" now and then."""
@@ -63,6 +58,16 @@ class FileNames:
         if self.similar(name)[1] or (verb in ("create", "write") and rest[0] in "./"):
             return f"{'Show me' if verb == 'showme' else whole[: len(verb)]} {name}{text[len(whole) :]}"
         return text
+
+    def _folder(self, heard: str, may_be_new: bool) -> str:
+        """The folder of a new file."""
+        folders, key = self._lexicon.folders, letters(heard)
+        if may_be_new:
+            known = [name for name in folders.exact(key) if name.casefold() == heard.casefold()]
+        else:
+            # A final s is lost before "slash".
+            known = folders.exact(key) or folders.exact(f"{key}s")
+        return closest_spelling(heard, known) if known else heard.lower()
 
     def _path(self, folder: str, name: str) -> str:
         """A folder may be said from partway down, or be misheard. A real one that lacks the file is neither."""

@@ -22,7 +22,7 @@ _FOLDER_AFTER = re.compile(r" ?(?:folder|directory|文件夹|目录)", re.IGNORE
 _NAMING = re.compile(
     r"(?:\b(?:create|make|write|touch|generate|new)(?: me)?(?: an?| the)?(?: new| empty| python| text)*"
     r"(?: file| script| folder| directory| function| branch)?"
-    r"|\b(?:new|an?|create|make) (?:\w+ ){0,3}(?:called|named)|\b(?:call|name) it"
+    r"|\b(?:new|an?|create|make) (?:\w+ ){0,3}(?:called|named)|\b(?:call|name) it|\bmkdir(?: -p)?"
     r"|\b(?:rename|copy|move|save|store|write|back|duplicate|translate|export|name of|(?:put|keep) (?:it|that))\b"
     r".* (?:to|as|into|in)"
     r"|(?:创建|新建|建|写|生成)(?:一?个)?(?:文件夹?|脚本)?|叫做?|(?:名|存|制|改)[为成到]|写[进到入])[ ,，:]*$",
@@ -32,6 +32,14 @@ _NAMING = re.compile(
 _MAKING = re.compile(
     r"\b(?:create|make|write|new|save|generate|implement|compose|draft)\b|[建写存]|生成", re.IGNORECASE
 )
+# "Create a.md in the notes folder" makes none.
+_MAKING_FOLDER = re.compile(
+    r"\b(?:create|make|new)(?: (?!(?:in|into|inside|under|to|for|of|from) )[\w-]+){0,4} (?:sub-?)?(?:folder|director)"
+    r"|\bmkdir\b|建[^，。在到.]{0,20}(?:文件夹|目录)(?![里下中])",
+    re.IGNORECASE,
+)
+# The workspace's names say nothing about a path that leads out of it.
+_PATH_ELSEWHERE = re.compile(r"(?:~|\.\.|(?<![\w.])/[A-Za-z0-9_.-]+)/[A-Za-z0-9_./-]*")
 _SEEKING = re.compile(
     r"(?:\b(?:read|open|show|run|copy|move|rename|summari[sz]e|translate|explain|of|from)|打开|读|运行|把) ?$",
     re.IGNORECASE,
@@ -62,7 +70,8 @@ class Resolver:
     def resolve(self, heard: str) -> tuple[str, dict[str, str]]:
         """The text, and the words that became a known name."""
         text = self._files.unglue(spell(heard, self._files.extensions))
-        tokens = list(_TOKEN.finditer(text))
+        tokens = list(_TOKEN.finditer(_PATH_ELSEWHERE.sub(lambda path: " " * len(path[0]), text)))
+        makes_folder = bool(_MAKING_FOLDER.search(text))
         resolved: dict[str, str] = {}
         pieces: list[str] = []
         end = len(text)
@@ -71,14 +80,16 @@ class Resolver:
             if tokens[index].end() > end:
                 continue
             spans = _spans(text, tokens[max(index + 1 - _LONGEST_CHINESE, 0) : index + 1])
-            match = self._match(text, spans)
-            if given := self._given(text, spans, match):
+            match = self._match(text, spans, makes_folder)
+            if given := self._given(text, spans, match, makes_folder):
                 match = given
             elif match:
                 if text[match.start : match.end] != match.name:
                     resolved[text[match.start : match.end]] = match.name
-            elif name := self._files.new(tokens[index][0]):
+            elif name := self._files.new(word := tokens[index][0], makes_folder):
                 match = Match(*spans[0], name)
+                if name.casefold() != word.casefold():
+                    resolved[word] = name
             else:
                 continue
             pieces += [text[match.end : end], match.name]
@@ -86,23 +97,23 @@ class Resolver:
         text = text[:end] + "".join(reversed(pieces))
         return _NEW_FUNCTION.sub(_joined, _CALLED.sub(_joined, text)), dict(reversed(resolved.items()))
 
-    def _match(self, text: str, spans: list[tuple[int, int]]) -> Match | None:
+    def _match(self, text: str, spans: list[tuple[int, int]], makes_folder: bool) -> Match | None:
         """`spans` end at the same place, and each is a word longer than the last."""
         extension = split_extension(text[slice(*spans[0])])[1]
         if extension and (match := self._file(text, spans)):
             return match
         for start, end in reversed(spans):
-            heard = text[start:end]
-            if name := self._own_word(heard) or (not extension and self._bare(heard, _lead(text, start), text[end:])):
+            heard, lead = text[start:end], _lead(text, start)
+            if name := self._own_word(heard) or (not extension and self._bare(heard, lead, text[end:], makes_folder)):
                 return Match(start, end, name)
         return None
 
-    def _given(self, text: str, spans: list[tuple[int, int]], known: Match | None) -> Match | None:
+    def _given(self, text: str, spans: list[tuple[int, int]], known: Match | None, makes_folder: bool) -> Match | None:
         """A new name of two or three words, unless a known name accounts for them all."""
         for start, end in spans[1:3]:
             heard = text[start:end]
             if (not known or known.start > start) and is_given(heard, _lead(text, start), self._lexicon):
-                name = self._files.new(heard.replace(" ", "_"))
+                name = self._files.new(heard.replace(" ", "_"), makes_folder)
                 return Match(start, end, name) if name else None
         return None
 
@@ -136,7 +147,7 @@ class Resolver:
         score, name = self._own.nearest(key)
         return name if score >= VERY_ALIKE and not key.startswith(letters(name)) else None
 
-    def _bare(self, heard: str, lead: str, rest: str) -> str | None:
+    def _bare(self, heard: str, lead: str, rest: str, makes_folder: bool) -> str | None:
         """A name with no extension, which is only taken for one where the sentence treats it as one."""
         words = heard.lower().replace(" slash ", "/").split()
         key = letters("".join(words) if "slash" in heard else heard)
@@ -159,6 +170,8 @@ class Resolver:
             return name if (_PARTED.search(stem) or "/" in heard) and not private else None
         if (written or labelled) and not naming and heard.isascii() and not set(words) & (SMALL_WORDS | VERBS):
             score, name = shelf.nearest(key)
+            if makes_folder and name in self._lexicon.folders.exact(letters(name)):
+                return None
             parted = ("_" in name or "/" in name) and (written or len(words) > 1)
             if score >= VERY_ALIKE and (parted or shelf is self._lexicon.folders):
                 return name

@@ -84,6 +84,12 @@ NEW = """
     Save it as Notes slash Ideas dot MD | Save it as notes/ideas.md
     Create Config dot Jason | Create config.json
     Save it as note slash ideas dot MD | Save it as notes/ideas.md
+    Make a new folder, note slash ideas dot MD | Make a new folder, note/ideas.md
+    Make a folder and save it as Notes slash ideas.md | Make a folder and save it as notes/ideas.md
+    Create a.md in the old photo folder | Create a.md in the old_photos folder
+    Make a copy in that folder as note/ideas.md | Make a copy in that folder as notes/ideas.md
+    Run ./order.py | Run ./orders.py
+    Copy ~/order.py and order.py | Copy ~/order.py and orders.py
     Make a folder called build slash output | Make a folder called build/output
     Write a function is even in maths.py | Write a function is_even in maths.py
     Make backup.sh.that prints done | Make backup.sh that prints done
@@ -106,6 +112,16 @@ UNTOUCHED = """
     Copy orders.py to orders2.py
     Save it to notes/meetings.md
     新建一个会议记录.md
+    Make a folder called note and save it as note/ideas.md
+    Create a note directory and move meeting.md to note/meeting.md
+    Create note/ideas.md in a new folder
+    Make a folder called old photo and move pantry.txt to the old photo folder
+    mkdir note and touch note/a.md
+    mkdir old_photo
+    新建文件夹 note，存到 note/ideas.md
+    Delete ../order.py
+    Read /tmp/meeting.md
+    Open ~/Documents/Report.pdf
     Write a script to parse data.csv
     Save it to my pantry.txt
     Save it to the file ideas.md
@@ -163,6 +179,11 @@ def test_it_says_what_was_resolved():
         "parse line": "parse_line",
         "sensor reader.py": "sensor_reader.py",
     }
+
+
+def test_it_says_when_a_new_file_was_put_in_a_folder_that_sounds_alike():
+    assert vocabulary().resolve("Save it as note slash ideas dot MD")[1] == {"note/ideas.md": "notes/ideas.md"}
+    assert vocabulary().resolve("Save it as Notes slash Ideas dot MD")[1] == {}
 
 
 @given(st.lists(st.sampled_from([*" ".join((KNOWN, NEW, UNTOUCHED)).split(), ".", "/", "点", "\n"]), max_size=12))
