@@ -128,3 +128,14 @@ async def test_help_scrolls_to_the_commands():
         await screen.press("escape")
         await screen.press("f2")
         assert "History" in screen.text
+
+
+async def test_a_search_withdraws_a_deletion_so_that_another_row_is_not_deleted():
+    memories = [events.MemoryEntry(id=id, text="a fact", kind="fact", created=WHEN) for id in (1, 2)]
+    async with running() as screen:
+        await screen.press("f3")
+        await screen.feed(events.MemoriesListed(query="", memories=memories))
+        await screen.press("down", "ctrl+d")
+        assert "Delete this for good?" in screen.text
+        await screen.press("x", "enter")
+        assert not screen.commands(commands.ForgetMemory)

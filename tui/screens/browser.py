@@ -81,7 +81,8 @@ class Browser(Screen[None], Generic[T], inherit_bindings=False):
     def on_text_area_changed(self) -> None:
         """Also called before a key acts on the list, which in a burst comes ahead of this message."""
         if self.search.text != self._searched:
-            self._searched, self.menu.index = self.search.text, 0
+            self._searched, self.menu.index, self._deleting = self.search.text, 0, None
+            self.redraw()
             self.look_up()
 
     def list_items(self, items: Sequence[T]) -> None:
@@ -109,6 +110,7 @@ class Browser(Screen[None], Generic[T], inherit_bindings=False):
 
     def ask_to_delete(self, delete: Callable[[T], None]) -> None:
         """Enter then confirms. It is a different key, so that one held down deletes nothing."""
+        self.on_text_area_changed()
         self._deleting = delete
         self.redraw()
 
