@@ -22,6 +22,11 @@ class Prompt(Editor):
     def browsing(self) -> bool:
         return self._back > 0 and self.text == self.earlier[-self._back]
 
+    def load_history(self, earlier: list[str]) -> None:
+        # The way back to the draft is counted in the history that was there when it was left.
+        if not self._back:
+            self.earlier = list(earlier)
+
     def fill(self, text: str) -> None:
         self.replace(text, (0, 0), self.document.end, maintain_selection_offset=False)
 

@@ -130,3 +130,13 @@ def test_the_manual_lists_exactly_the_keys_and_commands():
     rows += [f"| `{f'/{slash.name} {slash.argument}'.strip()}` | {slash.summary} |" for slash in SLASH_COMMANDS]
     manual = (Path(__file__).parents[2] / "docs/app.md").read_text(encoding="utf-8").splitlines()
     assert [row for row in manual if row.startswith("| ") and not row.startswith(("| Key |", "| Command |"))] == rows
+
+
+async def test_a_shorter_history_that_comes_while_an_old_prompt_is_edited_loses_nothing():
+    async with running() as screen:
+        await screen.feed(events.ConversationOpened(prompt_history=["one", "two"]))
+        await screen.press(*"draft", "up", "up", "!")
+        await screen.feed(events.ConversationOpened(prompt_history=["other"]))
+        assert screen.main.prompt.text == "one!"
+        await screen.press("down", "down")
+        assert screen.main.prompt.text == "draft"

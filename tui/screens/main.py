@@ -96,8 +96,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
                 self.prompt.put((" " if self.prompt.before_cursor[-1:].strip() else "") + event.text)
                 self.prompt.heard = event.text if self.prompt.text == event.text else None
                 self.hint("Check the words, then press Enter")
-            case events.ConversationOpened(earlier=False) if event.prompt_history and not self.prompt.browsing:
-                self.prompt.earlier = list(event.prompt_history)
+            case events.ConversationOpened(earlier=False) if event.prompt_history:
+                self.prompt.load_history(event.prompt_history)
             case events.Completions():
                 self.completions.offer(event)
             case events.Clipboard():
