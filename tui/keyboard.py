@@ -30,6 +30,8 @@ class Keyboard:
             if key.key == "enter":
                 screen.hint(f"Press {letter} alone, without Enter")
                 return True
+            if key.key == "backspace":
+                return True
             if key.is_printable:
                 self._type(letter, key.time)
         if action == "talk" or (key.character in _SPACES and self._space_talks(key.time)):

@@ -6,8 +6,8 @@ import pytest
 from support.screen import card, running
 
 from sayso.core import events
-from sayso.core.commands import AudioEnd, Decide, Interrupt, Submit
-from sayso.tui import card_keys
+from sayso.core.commands import AudioEnd, Decide, Interrupt, StartRecording, Submit
+from sayso.tui import card_keys, talk
 from sayso.tui.screens import main
 
 LONG = "".join(f"+line {number}\n" for number in range(200))
@@ -70,6 +70,33 @@ async def test_space_enter_and_pastes_never_approve():
         await screen.paste("y")
         assert await answer(screen) == []
         assert screen.main.prompt.text == "y"
+
+
+async def test_a_card_that_appears_while_space_is_held_is_not_answered_and_the_recording_goes_on(monkeypatch):
+    for wait in ("FIRST_REPEAT_S", "REPEAT_S", "SILENT_RELEASE_S", "SPEAKING_RELEASE_S"):
+        monkeypatch.setattr(talk, wait, 60)
+    async with running() as screen:
+        await screen.press(*" " * 5)
+        await show(screen, card())
+        await answer(screen, *" " * 20)
+        assert (screen.sent, screen.main.prompt.text) == ([StartRecording()], "")
+
+
+async def test_the_main_screens_keys_do_nothing_under_a_question():
+    async with running() as screen:
+        await show(screen, card())
+        await answer(screen, "d")
+        await answer(screen, " ", "y", "ctrl+r", "shift+tab", "f2")
+        assert (screen.sent, screen.app.screen.editor.text) == ([], " y")
+
+
+async def test_backspace_takes_back_an_answer_and_leaves_the_draft(monkeypatch):
+    monkeypatch.setattr(card_keys, "AFTER_TYPING_S", 0)
+    async with running() as screen:
+        await screen.press(*"draft")
+        await show(screen, card())
+        assert await answer(screen, "y", "backspace") == []
+        assert screen.main.prompt.text == "draft"
 
 
 async def test_the_last_letter_of_a_word_is_no_answer_but_a_later_one_is(monkeypatch):
