@@ -63,6 +63,15 @@ async def test_text_stays_text_everywhere():
         assert "2025-03-04" in screen.text and "sends to" in screen.text
 
 
+async def test_text_stays_text_in_a_toast_and_in_a_questions_title():
+    async with running((200, 50)) as screen:
+        screen.main.ask(HOSTILE, "", print)
+        await screen.until(lambda: "x[i] = y[j] [/b]" in screen.text)
+        await screen.feed(events.Notice(message=f"toast {HOSTILE}"))
+        await screen.until(lambda: "toast x[i] = y[j] [/b]" in screen.text)
+        assert visible(screen.text) == screen.text
+
+
 def test_markdown_hides_nothing_and_opens_nothing():
     blocks = replied("[a](http://b.c) <b>List<T></b> &#27;[2J &#x202e; &#13; ![i](j)\n\n<div>\nkept\n</div>")
     text = "\n".join(drawn(blocks, 120))

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import av
 import numpy as np
 import pytest
+from threadpoolctl import ThreadpoolController
 
 from sayso.core.errors import SaysoError
 from sayso.core.events import ModesChanged
@@ -17,7 +18,9 @@ from sayso.voice.activity import Detector, Frame
 from sayso.voice.captions import Captions
 from sayso.voice.files import read_audio
 from sayso.voice.recognition import Expectation, Words, join, recognize
+from sayso.voice.runtime import load_runtime
 from sayso.voice.take import Clip
+from sayso.voice.transcriber import Transcriber
 from sayso.voice.vocabulary import Vocabulary
 from sayso.voice.wake import after_phrase
 from sayso.voice.whisper import Reading, Whisper, has_looped
@@ -74,6 +77,25 @@ def test_chinese_has_one_script_its_own_punctuation_and_its_english_words():
 
 def test_a_loop_is_decoded_again_in_the_full_window():
     assert heard(Scripted(loops=True)) == Words("Hello.")
+
+
+@pytest.mark.parametrize(("loops", "windows"), [(False, [10]), (True, [10, 30])])
+def test_finding_the_language_costs_no_second_encoding_and_a_loop_only_one(loops, windows):
+    whisper, encoded = Scripted(chinese=0.6, en=("How.", -0.9), loops=loops), []
+    whisper.encode = lambda _, window_s=10: encoded.append(window_s) or window_s
+    heard(whisper)
+    assert encoded == windows
+
+
+@pytest.mark.parametrize(("seconds", "columns"), [(1, 1000), (12, 1320)])
+def test_a_short_clip_is_not_padded_to_thirty_seconds(seconds, columns):
+    load_runtime()
+    from faster_whisper.feature_extractor import FeatureExtractor
+
+    whisper = Whisper.__new__(Whisper)
+    whisper._threads = ThreadpoolController()
+    whisper._stock = SimpleNamespace(feature_extractor=FeatureExtractor(), encode=np.shape)
+    assert whisper.encode(np.zeros(16_000 * seconds, np.float32)).states == (80, columns)
 
 
 def test_words_that_were_really_said_twice_are_kept_and_not_held_back():
@@ -191,6 +213,15 @@ def test_silero_hears_no_speech_in_a_fan():
     assert [frame.speech for frame in Detector().feed(fan)] == [False] * 93
 
 
+@pytest.mark.parametrize(("language", "invented"), [("en", "Delete."), ("zh", "字幕由志愿者提供")])
+def test_what_whisper_would_invent_for_a_fan_clicks_or_silence_is_never_heard(monkeypatch, language, invented):
+    monkeypatch.setattr(Transcriber, "_main", lambda _: Scripted(**{language: (invented, -0.1)}))
+    transcriber = Transcriber(Settings(language=language, words=["delete"]), print)
+    fan = np.random.default_rng(0).normal(0, 3000, 48_000)
+    clicks = np.clip(5 * fan * np.exp(-(np.arange(48_000) % 2700) / 60), -32768, 32767)
+    assert [transcriber.transcribe(sound.astype("<i2").tobytes()).text for sound in (fan, clicks, 0 * fan)] == [""] * 3
+
+
 def test_live_words_change_only_when_two_decodes_agree():
     captions = Captions()
     decodes = ("Right a", "Write a script that", "Write a script that prints.")
@@ -248,6 +279,16 @@ def test_a_failed_conversion_leaves_no_model_behind(tmp_path, monkeypatch):
     with pytest.raises(SaysoError, match="Could not convert"):
         whisper_files.install(str(tmp_path), lambda _: None)
     assert whisper_files.installed(str(tmp_path)) is None
+
+
+def test_the_hub_is_asked_for_a_model_only_once(tmp_path, monkeypatch):
+    (download := tmp_path / "download").mkdir()
+    (download / "model.bin").touch()
+    asked = []
+    monkeypatch.setattr(whisper_files.folders, "cache", lambda: tmp_path)
+    monkeypatch.setattr(whisper_files, "fetch", lambda repository, *_: asked.append(repository) or download)
+    assert whisper_files.install("small", print) == whisper_files.install("small", print)
+    assert asked == ["openai/whisper-small"]
 
 
 def test_a_folder_in_the_workspace_is_not_taken_for_a_model(tmp_path, monkeypatch):
