@@ -12,7 +12,7 @@ from ..core.settings import Settings
 from .devices import Devices
 
 if TYPE_CHECKING:
-    from .ears import Utterance
+    from .transcriber import Utterance
 
 
 async def take_dictation(

@@ -22,8 +22,6 @@ from .take import Take
 from .transcriber import Transcriber, Utterance
 from .vocabulary import Examples
 
-__all__ = ["Ears", "Utterance"]
-
 T = TypeVar("T")
 
 
