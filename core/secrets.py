@@ -48,3 +48,9 @@ def mask(text: str) -> str:
     for pattern in _LABELLED:
         text = pattern.sub(lambda found: found[0] if MASK in found[0] else found[1] + MASK, text)
     return text
+
+
+def is_labelled_secret(label: str, value: str) -> bool:
+    """Whether a value that is kept apart from its label, as a tool's argument is, would be masked beside it."""
+    start = re.sub('["\n]', " ", value[:100])
+    return mask(f'{label}="{start}"') == f"{label}={MASK}"

@@ -1,6 +1,5 @@
 """The open conversation, saved as it happens."""
 
-import json
 import time
 from collections import deque
 from collections.abc import Callable
@@ -13,7 +12,7 @@ from ..core.errors import SaysoError
 from ..core.settings import Settings
 from .database import Database, open_database
 from .history import History, TurnUsage
-from .recording import STORED, Stream, fields, fit
+from .recording import STORED, Stream, fit, stored_json
 from .store import Store
 from .transcript import FORGOTTEN
 
@@ -147,7 +146,7 @@ class Conversations:
             return
         # A plan is sent again at every change, and only its last state is kept.
         if isinstance(event, e.Plan) and self._database.rows(
-            "UPDATE events SET json = ? WHERE turn = ? AND type = 'plan' RETURNING id", _json(event), turn.id
+            "UPDATE events SET json = ? WHERE turn = ? AND type = 'plan' RETURNING id", stored_json(event), turn.id
         ):
             return
         # A notice can come in the middle of a streamed key.
@@ -155,7 +154,7 @@ class Conversations:
             self._database.rows(
                 "INSERT INTO events (turn, type, json) VALUES (?1, json_extract(?2, '$.type'), ?2)",
                 turn.id,
-                _json(piece),
+                stored_json(piece),
             )
         if isinstance(event, e.TurnEnded):
             self._end(turn, event, *place[0])
@@ -187,16 +186,14 @@ class Conversations:
             Store(self._database).add(gist, "turn", time.time(), self._workspace(), turn.id)
 
 
-def place_of(workspace: Path) -> str:
-    """The workspace as it is stored, even if its name is no text."""
+def stored_workspace(workspace: Path) -> str:
+    """A folder's name can hold bytes that are not text, which SQLite refuses."""
     return str(workspace).encode(errors="replace").decode()
 
 
 def last_conversation(settings: Settings, workspace: Path) -> e.ConversationOpened:
     """What the engine will reopen here. It needs none of the slow imports that searching does."""
     with closing(open_database(settings)) as database:
-        return Conversations(database, settings, lambda: place_of(workspace), lambda _: None, lambda _: None).open()
-
-
-def _json(event: e.Event) -> str:
-    return json.dumps(fields(event), ensure_ascii=False, default=str)
+        return Conversations(
+            database, settings, lambda: stored_workspace(workspace), lambda _: None, lambda _: None
+        ).open()

@@ -2,11 +2,13 @@
 
 import json
 import re
+from collections.abc import Callable
+
+from pydantic import JsonValue
 
 from ..core.events import MemoryEntry, TurnStarted
 from ..core.text import HAN, is_chinese
 from .database import IN_LIST, Database, listed
-from .recording import map_strings
 from .search import Hit
 from .store import Store
 from .transcript import FORGOTTEN, request_of, without_reply
@@ -14,7 +16,7 @@ from .words import folded, is_exact, share_of, terms
 
 # The share of a memory's terms that makes a line a repetition of it.
 REPEATS = 0.85
-# Events are made of these, besides text.
+# The fields of an event that are not text, and must stay as they are for it to be read again.
 _STRUCTURE = {"type", "id", "step", "tool", "status", "level", "role", "preview_kind"}
 _STOPS = " .。!"
 _CODE = re.compile(r"(?!(?:19|20)\d\d$)(?=.*\d).{4,}")
@@ -47,9 +49,9 @@ class Trace:
 
     def __init__(self, memory: MemoryEntry) -> None:
         self._text = folded(request_of(memory.text)).strip(_STOPS)
-        # Forgetting a turn that said "ok" must not take every line that has "ok" in it.
-        self._is_slight = memory.kind == "turn" and len(self._text.encode()) < 12
         found = terms(self._text)[:40]
+        # Forgetting a turn that said "ok", or the to-do "do it", must not take every line that has those words in it.
+        self._is_slight = len(self._text.encode()) < 12 and (memory.kind == "turn" or not found)
         # A word or two are no sign of it: they must come as it had them.
         self._terms = found if len(found) > 2 else []
         self._codes = [term for term in found if _CODE.match(term)]
@@ -69,7 +71,7 @@ class Trace:
 
     def _is_in(self, line: str) -> bool:
         if self._is_slight:
-            return folded(line).strip(_STOPS) == self._text
+            return bool(self._text) and folded(line).strip(_STOPS) == self._text
         return share_of([self._text], line) == 1 or share_of(self._terms, line) >= REPEATS
 
 
@@ -171,5 +173,17 @@ def _remove_everywhere(database: Database, trace: Trace) -> None:
         for id, text in suspects(table, column):
             database.rows(f"UPDATE {table} SET {column} = ? WHERE id = ?", trace.removed_from(text), id)
     for id, text in suspects("events", "json"):
-        event = map_strings(json.loads(text), trace.removed_from, _STRUCTURE)
+        event = _map_text(json.loads(text), trace.removed_from)
         database.rows("UPDATE events SET json = ? WHERE id = ?", json.dumps(event, ensure_ascii=False), id)
+
+
+def _map_text(value: JsonValue, change: Callable[[str], str]) -> JsonValue:
+    match value:
+        case str():
+            return change(value)
+        case list():
+            return [_map_text(item, change) for item in value]
+        case dict():
+            return {key: item if key in _STRUCTURE else _map_text(item, change) for key, item in value.items()}
+        case _:
+            return value

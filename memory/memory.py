@@ -16,7 +16,7 @@ from ..core.events import MemoryEntry, MemoryKind
 from ..core.settings import Settings
 from . import forgetting, recall
 from .client import HelperClient
-from .conversations import Conversations, place_of
+from .conversations import Conversations, stored_workspace
 from .corrections import corrects, without_lead_in
 from .database import open_database
 from .history import History
@@ -82,7 +82,7 @@ class Memory:
                 raise SaysoError("Only what you say yourself is remembered.", "Say it in your own words.")
             turn.remembered = turn.about_memory = True
         query = await self._query(without_lead_in(text), kind)
-        return await self._off_loop(self._remember, text, query, turn.id if turn else None)
+        return await self._off_loop(self._remember, text, kind, query, turn.id if turn else None)
 
     async def matching(self, about: str) -> list[MemoryEntry]:
         """What `forget` would remove."""
@@ -101,14 +101,15 @@ class Memory:
 
     async def erase(self, memories: list[MemoryEntry], running_turn: int | None = None) -> None:
         if memories:
-            await self._off_loop(forgetting.forget, self._database, memories, running_turn)
+            # First, since the rest can fail after the rows are gone, and the next turn may store the summary.
             for memory in memories:
                 self.conversations.summary = forgetting.Trace(memory).removed_from(self.conversations.summary)
+            await self._off_loop(forgetting.forget, self._database, memories, running_turn)
             # The index went with them. Its newest part is back before the next request.
             await self.helper.advance()
 
     async def delete_conversation(self, id: int) -> None:
-        self.history.summary(id)
+        self.history.summary(id)  # Refuses a number that does not exist.
         await self._off_loop(forgetting.delete_conversation, self._database, id)
         await self.helper.advance()
         if id == self.conversations.id:
@@ -116,9 +117,8 @@ class Memory:
 
     def rules(self) -> list[str]:
         """Oldest first, so that a new one changes only the end of the prompt."""
-        return [shortened(rule.text, recall.LONGEST_RECALLED) for rule in self.store.latest("preference", MOST_RULES)][
-            ::-1
-        ]
+        newest_first = self.store.latest("preference", MOST_RULES)
+        return [shortened(rule.text, recall.LONGEST_RECALLED) for rule in reversed(newest_first)]
 
     def persona(self) -> dict[str, str]:
         persona = self.store.persona() | self._private_persona
@@ -168,9 +168,10 @@ class Memory:
             case _:
                 raise SaysoError(f"Memory does not know {type(command).__name__}.")
 
-    def _remember(self, said: str, query: Query, turn: int | None) -> tuple[MemoryEntry, MemoryEntry | None]:
-        database, kind, text = self._database, query.kind, without_lead_in(said)
-        assert kind in ("fact", "preference", "todo", "turn")
+    def _remember(
+        self, said: str, kind: MemoryKind, query: Query, turn: int | None
+    ) -> tuple[MemoryEntry, MemoryEntry | None]:
+        database, text = self._database, without_lead_in(said)
         with database.transaction():
             hits = search(database, query)[:20]
             # Said again, it is only dated anew.
@@ -196,7 +197,7 @@ class Memory:
         return query
 
     def _place(self) -> str:
-        return place_of(self.workspace)
+        return stored_workspace(self.workspace)
 
     def refuse_if_private(self) -> None:
         if self._settings.private:

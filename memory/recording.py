@@ -1,11 +1,11 @@
 """A running turn's events, made fit to store: masked, bounded, and with streamed pieces joined."""
 
-from collections.abc import Callable, Collection
-from typing import Any
+import json
 
 from pydantic import JsonValue
 
 from ..core import events as e
+from ..core.secrets import MASK, is_labelled_secret
 from .store import storable
 
 # Of any one reply, preview or output. It is what a conversation shows when it is opened again.
@@ -16,26 +16,26 @@ STORED = (
 )
 
 
-def map_strings(value: JsonValue, change: Callable[[str], str], spared: Collection[str] = ()) -> JsonValue:
-    match value:
-        case str():
-            return change(value)
-        case list():
-            return [map_strings(item, change, spared) for item in value]
-        case dict():
-            return {key: item if key in spared else map_strings(item, change, spared) for key, item in value.items()}
-        case _:
-            return value
-
-
 def fit(text: str) -> str:
     # Masking comes before the last cut, which might otherwise leave half a key that no longer looks like one.
     text = storable(text[: 2 * LONGEST_STRING])
     return text if len(text) <= LONGEST_STRING else f"{text[:LONGEST_STRING]}\n…"
 
 
-def fields(event: e.Event) -> Any:
-    return map_strings(event.model_dump(), fit)
+def stored_json(event: e.Event) -> str:
+    return json.dumps(_fitted("", event.model_dump()), ensure_ascii=False, default=str)
+
+
+def _fitted(name: str, value: JsonValue) -> JsonValue:
+    match value:
+        case str():
+            return MASK if is_labelled_secret(name, value) else fit(value)
+        case list():
+            return [_fitted(name, item) for item in value]
+        case dict():
+            return {key: _fitted(key, item) for key, item in value.items()}
+        case _:
+            return value
 
 
 class Stream:

@@ -1,9 +1,10 @@
 import pytest
-from support.memories import ask, begin, end, files_holding, tell, turn
+from support.memories import ask, begin, card, end, files_holding, tell, turn
 
 from sayso.core import commands as c
 from sayso.core import events as e
 from sayso.core.errors import SaysoError
+from sayso.memory.database import Database
 
 
 @pytest.mark.parametrize(
@@ -109,3 +110,35 @@ async def test_the_versions_that_it_corrected_go_with_it(memory, sayso_home):
     assert files_holding(sayso_home, "quillfeather")
     assert [entry.text for entry in await memory.forget("my dentist")] == ["my dentist is Dr. Okafor"]
     assert [name for name in ("quillfeather", "marchbanks", "okafor") if files_holding(sayso_home, name)] == []
+
+
+@pytest.mark.parametrize(("kind", "text"), [("fact", "..."), ("todo", "do it"), ("turn", "。")])
+async def test_a_memory_with_no_telling_word_takes_nothing_else_with_it(memory, kind, text):
+    turn(memory, "how do I run the tests?", "Use make.\n\nI can do it for you.", did="Run tests")
+    before = memory.history.markdown(1), memory.store.latest(None)
+    await memory.erase([memory.store.one(memory.store.add(text, kind, 0))])
+    assert (memory.history.markdown(1), memory.store.latest(None)) == before
+
+
+async def test_it_leaves_the_summary_even_if_the_files_cannot_be_compacted(memory, monkeypatch):
+    def busy(_):
+        raise SaysoError("Another program is reading memory.db.")
+
+    await tell(memory, "my cat is called Biscuit")
+    memory.conversations.new(summary="my cat is called Biscuit")
+    monkeypatch.setattr(Database, "erase_deleted", busy)
+    with pytest.raises(SaysoError, match="Another program"):
+        await memory.forget("my cat")
+    turn(memory, "hello")
+    assert memory.history.summary(2) == "[forgotten]"
+
+
+async def test_an_argument_named_as_a_password_or_key_is_masked(memory, sayso_home):
+    arguments = {"user": "ann", "password": "hunter2 again", "login": {"api_key": "zq81Xv"}, "token": "the"}
+    begin(memory, "log in")
+    memory.conversations.record(e.Plan(steps=[e.Step(id="1", tool="log_in", arguments=arguments, status="waiting")]))
+    memory.conversations.record(card("c", "Use log_in").model_copy(update={"arguments": arguments}))
+    end(memory)
+    assert files_holding(sayso_home, "hunter2") == files_holding(sayso_home, "zq81") == []
+    stored = memory.history.turns(1)[0].events[2].arguments
+    assert stored == arguments | {"password": "[masked]", "login": {"api_key": "[masked]"}}
