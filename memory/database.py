@@ -14,6 +14,7 @@ from filelock import FileLock
 from ..core import folders
 from ..core.errors import SaysoError
 from ..core.settings import Settings
+from .words import folded
 
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 # Matches a parameter made by `listed`, however long the list is.
@@ -93,6 +94,8 @@ class Database:
             self._path or ":memory:", timeout=20, isolation_level=None, check_same_thread=False
         )
         try:
+            # SQLite's own `lower` knows only ASCII.
+            connection.create_function("folded", 1, folded, deterministic=True)
             if self._path is None:
                 _migrate(connection)
             elif _version(connection) < len(MIGRATIONS):

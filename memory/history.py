@@ -9,9 +9,9 @@ from typing import NamedTuple
 from ..core import events as e
 from ..core.errors import SaysoError
 from .database import IN_LIST, Database, listed
-from .store import Store, local_time
+from .store import Store, local_time, storable
 from .transcript import Turn, shortened
-from .words import terms
+from .words import folded, terms
 
 TURNS_AT_ONCE = 30
 TOKENS_OF = (
@@ -33,10 +33,11 @@ class History:
 
     def conversations(self, query: str = "", limit: int = 200) -> list[e.ConversationEntry]:
         """Newest first. With a query, those that have all of its words in what was asked, done or replied."""
-        wanted = terms(query)[:20] or query.split()[:20]
+        wanted = (terms(query) or folded(storable(query)).split())[:20]
         mentions = (
             " AND EXISTS (SELECT 1 FROM turns JOIN events ON turn = turns.id, json_each(events.json) AS field"
-            " WHERE conversation = c.id AND key IN ('text', 'delta', 'title', 'preview') AND instr(lower(value), ?))"
+            " WHERE conversation = c.id AND key IN ('text', 'delta', 'title', 'preview')"
+            " AND instr(folded(value), ?))"
         )
         rows = self._database.rows(
             f"""SELECT id, workspace, updated, (SELECT count(*) FROM turns WHERE conversation = c.id),
@@ -54,6 +55,7 @@ class History:
         ]
 
     def summary(self, id: int) -> str:
+        # As a list, a number too large for SQLite matches nothing instead of failing.
         summary = self._database.value(f"SELECT summary FROM conversations WHERE id {IN_LIST}", listed([id]))
         if summary is None:
             raise SaysoError(f"There is no conversation {id}.", "`sayso history` shows their numbers.")

@@ -92,3 +92,10 @@ async def test_a_conversation_deleted_elsewhere_goes_on_as_a_new_one(open_memory
     turn(memory, "two")
     assert [(entry.id, entry.title) for entry in memory.history.conversations()] == [(2, "two")]
     assert emitted == []
+
+
+async def test_search_ignores_case_in_any_alphabet_and_in_common_words(memory):
+    turn(memory, "write to Émile and Will in Москва")
+    for query in ("Émile", "émile", "МОСКВА", "Will"):
+        assert [found.id for found in memory.history.conversations(query)] == [1], query
+    assert memory.history.conversations("\udce9") == []
