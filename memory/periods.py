@@ -10,12 +10,13 @@ from ..core.numbers import COUNTS, NUMBERS
 DAY = timedelta(days=1)
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
-_NUMBERS = (
-    NUMBERS
-    | {word: number for number, word in enumerate([*"一二三四五六七八九十", "十一", "十二"], 1)}
-    | {"a": 1, "两": 2, "日": 7, "天": 7}
-)
+_DIGITS = "一二三四五六七八九"
+# 星期日 and 星期天 are the seventh day.
+_NUMBERS = NUMBERS | {word: number for number, word in enumerate(_DIGITS, 1)} | {"a": 1, "两": 2, "日": 7, "天": 7}
+# Up to 99, and never the end of a longer number.
+_HAN_NUMBER = rf"(?<![{_DIGITS}十百零])(?:[{_DIGITS}]?十[{_DIGITS}]?|[{_DIGITS}两])"
 _DAYS_BACK = {
+    "大前天": 3,
     **dict.fromkeys(["the day before yesterday", "前天"], 2),
     **dict.fromkeys(["yesterday", "last night", "昨天", "昨晚"], 1),
     **dict.fromkeys(["today", "this morning", "this afternoon", "今天", "今早"], 0),
@@ -54,7 +55,7 @@ def find_period(question: str, now: datetime) -> Period | None:
 def _date(parts: dict[str, str], today: datetime) -> Span:
     name = parts.get("month", "1")
     month = _MONTHS.index(name[:3]) + 1 if name[:3] in _MONTHS else _number(name)
-    start = datetime(int(parts.get("year", today.year)), month, int(parts.get("day", 1)))
+    start = datetime(int(parts.get("year", today.year)), month, _number(parts.get("day", "1")))
     if "year" not in parts and start > today:
         start = start.replace(year=today.year - 1)
     return _span("day" if "day" in parts else "month" if "month" in parts else "year", start, 0)
@@ -89,6 +90,9 @@ def _span(unit: str, day: datetime, back: int) -> Span:
 
 
 def _number(word: str) -> int:
+    if "十" in word:
+        tens, ones = word.split("十")
+        return 10 * _NUMBERS.get(tens, 1) + _NUMBERS.get(ones, 0)
     return _NUMBERS.get(word) or int(word)
 
 
@@ -98,14 +102,14 @@ _READERS: list[tuple[str, Callable[[dict[str, str], datetime], Span]]] = [
     (rf"\b{_MONTH} {_DAY}(?:,? ?{_YEAR}\b)?", _date),
     (rf"\b{_MONTH},? (?:of )?{_YEAR}\b", _date),
     (rf"\b(?:in|during|last|of) {_MONTH}", _date),
-    (rf"(?:{_YEAR}年)?(?P<month>\d\d?|十[一二]?|[一二三四五六七八九])月(?:份|(?P<day>\d\d?)[日号])?", _date),
+    (rf"(?:{_YEAR}年)?(?P<month>\d\d?|十[一二]?|[{_DIGITS}])月(?:份|(?P<day>\d\d?|{_HAN_NUMBER})[日号])?", _date),
     (rf"\b(?:in|during) {_YEAR}\b", _date),
     (rf"{_YEAR}年", _date),
     (rf"(?P<name>{'|'.join(_DAYS_BACK)})(?![-_.]\w)", _named_day),
     (rf"\b(?:on|last) (?P<name>{'|'.join(_WEEKDAYS)})\b", _weekday),
     ("(?P<earlier_week>上个?)?(?:周|星期|礼拜)(?P<name>[一二三四五六日天])", _weekday),
     (rf"\b(?P<count>\d\d?|a|{'|'.join(COUNTS[1:])}) (?P<unit>day|week|month|year)s? ago\b", _ago),
-    (r"(?P<count>\d\d?|[一两二三四五六七八九十])个?(?P<unit>天|周|星期|月|年)[以之]?前", _ago),
+    (rf"(?P<count>(?<!\d)\d{{1,3}}|{_HAN_NUMBER})个?(?P<unit>天|周|星期|月|年)[以之]?前", _ago),
     (r"\b(?:this|(?P<last>last)) (?P<unit>week|month|year)\b", _ago),
     ("(?:[这本今]|(?P<last>[上去]))个?(?P<unit>周|星期|礼拜|月|年)", _ago),
 ]

@@ -19,6 +19,12 @@ WEDNESDAY = datetime(2025, 3, 12, 15, 30)
         ("上周五", "2025-03-07", "2025-03-08"),
         ("on Monday", "2025-03-10", "2025-03-11"),
         ("three days ago", "2025-03-09", "2025-03-10"),
+        ("十一天前", "2025-03-01", "2025-03-02"),
+        ("二十天前", "2025-02-20", "2025-02-21"),
+        ("100天前", "2024-12-02", "2024-12-03"),
+        ("大前天", "2025-03-09", "2025-03-10"),
+        ("十二月二十五号", "2024-12-25", "2024-12-26"),
+        ("上周日", "2025-03-09", "2025-03-10"),
         ("上个月", "2025-02-01", "2025-03-01"),
         ("去年", "2024-01-01", "2025-01-01"),
         ("in December", "2024-12-01", "2025-01-01"),
@@ -34,7 +40,9 @@ def test_periods(question, start, end):
     assert [datetime.fromtimestamp(at) for at in period[:2]] == [datetime.fromisoformat(day) for day in (start, end)]
 
 
-@pytest.mark.parametrize("question", ["may I see it?", "port 2024", "on 31 February", "open 2024-01-02.md", "today.md"])
+@pytest.mark.parametrize(
+    "question", ["may I see it?", "一百二十天前", "port 2024", "on 31 February", "open 2024-01-02.md", "today.md"]
+)
 def test_no_period(question):
     assert find_period(question, WEDNESDAY) is None
 
