@@ -117,3 +117,12 @@ async def test_tavily(serve, workspace, monkeypatch):
     [(_, headers, sent)] = server.seen
     assert (headers["Authorization"], action.preview) == ("Bearer hunter2", f"POST {server.url}\n{sent}")
     assert "hunter2" not in repr(action)
+
+
+@pytest.mark.parametrize(
+    ("text", "codec", "declared"),
+    [("£5 déjà", "cp1252", "Windows-1252"), ("绿茶", "gbk", '"GBK"'), ("绿茶", "utf-8", "nonsense")],
+)
+async def test_a_page_is_read_in_the_encoding_that_its_server_names(serve, workspace, text, codec, declared):
+    server = serve({"/": (200, {"Content-Type": f"text/plain; charset={declared}"}, text.encode(codec))})
+    assert (await perform(fetch(workspace, server.url))).text == text

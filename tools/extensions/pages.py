@@ -1,9 +1,10 @@
 """A web page as plain text."""
 
+import math
 import re
 from html.parser import HTMLParser
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from ...core.errors import SaysoError
 
@@ -41,7 +42,7 @@ class _Reader(HTMLParser):
 
 
 def as_text(body: bytes, kind: str) -> str:
-    decoded = from_bytes(body).best() if re.search("^$|text/|json|xml", kind) else None
+    decoded = _decode(body, kind) if re.search("^$|text/|json|xml", kind) else None
     if decoded is None:
         raise SaysoError(f"That address holds {kind or 'something'}, not text.")
     if "html" not in kind:
@@ -50,3 +51,10 @@ def as_text(body: bytes, kind: str) -> str:
     reader.feed(str(decoded))
     reader.close()
     return "\n".join(line.rstrip() for line in "".join(reader.parts).splitlines() if line.strip())
+
+
+def _decode(body: bytes, kind: str) -> CharsetMatch | None:
+    """In the encoding that the server names, if the bytes fit it. A guess is often wrong on a short page."""
+    named = re.findall(r'charset="?([\w-]+)', kind)
+    declared = from_bytes(body, cp_isolation=named, threshold=math.inf).best() if named else None
+    return declared or from_bytes(body).best()

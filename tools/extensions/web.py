@@ -62,7 +62,9 @@ def fetch_page(context: Context, url: str) -> Action:
         return Result(f"Fetched {reply.address}", text)
 
     note = f"This address goes to {address.host}, with no cookies. It may redirect, but only to public addresses."
-    return Action("Fetch a page", f"GET {address}", "text", False, perform, notes=(note,), editable="url")
+    return Action(
+        "Fetch a page", f"GET {address}", "text", confined=False, perform=perform, notes=(note,), editable="url"
+    )
 
 
 @tool(changes=False)
@@ -93,7 +95,7 @@ def web_search(context: Context, query: str) -> Action:
         terms.show(text)
         return Result(f"Found {counted(len(hits), 'result')}", text)
 
-    return Action("Search the web", preview, "text", False, perform, notes=(note,), editable="query")
+    return Action("Search the web", preview, "text", confined=False, perform=perform, notes=(note,), editable="query")
 
 
 def _service(settings: Settings) -> tuple[str, str | None]:
