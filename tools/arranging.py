@@ -11,6 +11,7 @@ from ..core.errors import SaysoError
 from .base import Action, Context, Result, Terms, threaded, tool
 from .disk import MEGABYTE, replacing
 from .paths import inside, require_existing, require_free, shown, writable
+from .protected import unreadable, unwritable
 from .undo.snapshot import Gap, Snapshot, survey
 from .wording import counted, listed, some_of
 
@@ -115,6 +116,10 @@ def _destination(root: Path, source: Path, destination: str) -> Path:
     require_free(root, target)
     if target.is_relative_to(source):
         raise SaysoError(f"{shown(root, source)} cannot go inside itself.", "Choose another place.")
+    # Renamed to .config, a folder would bring its own .config/autostart.
+    for place in (*unreadable(), *unwritable()):
+        if place.is_relative_to(target) and os.path.lexists(source / place.relative_to(target)):
+            raise SaysoError(f"{shown(root, place)} is protected, and this would create it.", "Choose another place.")
     return target
 
 

@@ -141,3 +141,13 @@ async def test_moving_and_copying_into_folders(workspace):
     await user.run("copy_file", source="d", destination="backup/")
     assert tree(workspace / "backup/d") == tree(workspace / "d")
     assert user.cards[0].preview == "Copy d to backup/d\n  d/a (4 bytes)\n  d/link (a link)\n  d/run (7 bytes)\n"
+
+
+@pytest.mark.parametrize("tool", ["move_file", "copy_file"])
+async def test_a_folder_brings_no_start_up_file_with_it(workspace, monkeypatch, tool):
+    monkeypatch.setenv("HOME", str(workspace))
+    fill(workspace, {"saved/LaunchAgents/a.plist": "", "books/a.txt": ""})
+    user = User(workspace)
+    assert "Library/LaunchAgents is protected" in (await user.run(tool, source="saved", destination="Library")).summary
+    assert not user.events
+    assert (await user.run(tool, source="books", destination="Library")).status == "done"
