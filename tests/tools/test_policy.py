@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from support.commands import move_home, prepare
+from support.gates import fill
 
 from sayso.tools.confinement import git, sandbox
 from sayso.tools.confinement.bubblewrap import Bubblewrap
@@ -13,7 +14,7 @@ from sayso.tools.confinement.landlock import Landlock
 from sayso.tools.confinement.policy import policy_for
 from sayso.tools.confinement.seatbelt import Seatbelt
 from sayso.tools.protected import is_protected, is_secret, is_write_protected
-from sayso.tools.repository import Repository
+from sayso.tools.repository import Repository, find_repository
 
 REPOSITORY = Repository(Path("/top"), Path("/top/.git"), Path("/top/.git"))
 
@@ -92,6 +93,7 @@ def test_landlock_is_never_called_confined(workspace, monkeypatch, abi):
     assert (action.confined, action.standing, action.can_unconfine) == (False, None, True)
     assert ("empty files" in " ".join(action.notes)) == (abi == 2)
     assert "cannot protect .git" in " ".join(action.notes)
+    assert ("cannot open any socket" in " ".join(action.notes)) == (abi < 9)
 
 
 def test_a_standing_approval_covers_one_exact_command(workspace, monkeypatch):
@@ -129,3 +131,23 @@ def test_the_seatbelt_profile(home):
     assert home / ".config" in rules["deny file-write-unlink"]
     assert home / ".ssh" in rules["deny file-read-data"]
     assert [paths for action, paths in rules.items() if "network" in action] == [{policy.temporary}]
+
+
+@pytest.mark.parametrize("place", ["top/sub", "tree"])
+def test_a_git_folder_outside_the_workspace_is_opened_only_to_plain_git_and_never_its_controls(workspace, place):
+    common, root = workspace / "top/.git", workspace / place
+    fill(common, dict.fromkeys(["HEAD", "objects/x", "modules/lib/config", "worktrees/tree/HEAD"], ""))
+    fill(common, {"worktrees/tree/commondir": "../..", "config": "[include]\npath = more\n"})
+    fill(workspace, {"top/sub/a": "", "tree/.git": f"gitdir: {common}/worktrees/tree"})
+    assert policy_for(root).writable == (root,)
+    policy = policy_for(root, git.needed_by("git commit", find_repository(root)))
+    assert common in policy.writable
+    controls = ("hooks", "config", "more", "modules", "commondir", "worktrees/tree/commondir")
+    assert {common / name for name in controls} <= set(policy.pinned)
+
+
+@pytest.mark.parametrize("config", [".gitconfig", ".config/git/config"])
+def test_hooks_named_in_the_user_s_own_git_settings_are_pinned(workspace, home, config):
+    fill(workspace, dict.fromkeys([".git/HEAD", ".git/objects/x", ".githooks/pre-commit"], ""))
+    fill(home, {config: "[core]\n\thooksPath = .githooks\n"})
+    assert workspace / ".githooks" in policy_for(workspace).pinned

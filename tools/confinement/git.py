@@ -41,9 +41,10 @@ def controls(repository: Repository) -> Iterator[Path]:
     yield from (common / "hooks", common / "config", common / "modules")
     for git in (common, *common.glob("worktrees/*")):
         yield from (git / "commondir", git / "gitdir", git / "config.worktree")
-    for key, value in _NAMED_IN_CONFIG.findall(read_start(common / "config")):
-        start = common if key.lower() == "path" else repository.top
-        yield Path(os.path.normpath(start / os.path.expanduser(value.strip())))
+    for config in (common / "config", Path.home() / ".gitconfig", Path.home() / ".config/git/config"):
+        for key, value in _NAMED_IN_CONFIG.findall(read_start(config)):
+            start = config.parent if key.lower() == "path" else repository.top
+            yield Path(os.path.normpath(start / os.path.expanduser(value.strip())))
 
 
 def markers(root: Path) -> Iterator[Path]:
