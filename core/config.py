@@ -33,16 +33,19 @@ def save_setting(name: str, value: Any) -> None:
     from filelock import FileLock
 
     path = config_file()
-    with FileLock(path.with_suffix(".lock")):
-        text = _read() or _commented_defaults()
-        _settings(text, {name: value})
-        document = tomlkit.parse(text)
-        document[name] = value
-        target = path.resolve()
-        draft = target.with_suffix(".draft")
-        draft.touch(mode=0o600)
-        draft.write_text(document.as_string(), encoding="utf-8")
-        os.replace(draft, target)
+    try:
+        with FileLock(path.with_suffix(".lock")):
+            text = _read() or _commented_defaults()
+            _settings(text, {name: value})
+            document = tomlkit.parse(text)
+            document[name] = value
+            target = path.resolve()
+            draft = target.with_suffix(".draft")
+            draft.touch(mode=0o600)
+            draft.write_text(document.as_string(), encoding="utf-8")
+            os.replace(draft, target)
+    except OSError as error:
+        raise SaysoError(f"Cannot save {path}: {error.strerror}.", "Check its permissions and its disk.") from error
 
 
 def place_of(*keys: str) -> str:

@@ -69,3 +69,11 @@ def test_a_folder_shared_with_others_is_refused_unchanged(sayso_home):
     with pytest.raises(SaysoError, match="shared"):
         folders.data()
     assert sayso_home.stat().st_mode & 0o777 == 0o777
+
+
+def test_a_file_that_cannot_be_saved_is_reported_and_left_whole():
+    config_file().write_text("model = 'old'\n")
+    config_file().with_suffix(".draft").mkdir()
+    with pytest.raises(SaysoError, match="Cannot save"):
+        save_setting("model", "new")
+    assert load_settings().model == "old"
