@@ -3,15 +3,19 @@
 import asyncio
 import re
 import shutil
+import subprocess
+import sys
 from contextlib import asynccontextmanager
 
 import numpy as np
+import psutil
 import pytest
 from support.memories import begin, end
 from support.waiting import PATIENCE, eventually
 
 from sayso.memory import client
 from sayso.memory import helper as helper_module
+from sayso.memory.chroma import Chroma
 from sayso.memory.database import Database, database_file
 from sayso.memory.helper import Helper
 from sayso.memory.store import Record
@@ -156,3 +160,39 @@ async def test_the_helper_leaves_when_unused(monkeypatch):
     monkeypatch.setattr(helper_module, "LINGER_S", 0.1)
     await asyncio.wait_for(Helper(Setup(str(database_file()), "", "", ""), lambda _: None).serve(), PATIENCE)
     assert not socket_path(str(database_file())).exists()
+
+
+@pytest.mark.parametrize(("sound", "count"), [(True, 1), (False, 0)])
+def test_an_index_that_was_not_closed_properly_is_never_opened_again(tmp_path, sound, count):
+    chroma = Chroma(tmp_path / "chroma", "", "memories")
+    chroma.put([1], np.ones((1, 3), np.float32))
+    chroma.close(sound=sound)
+    chroma = Chroma(tmp_path / "chroma", "", "memories")
+    assert chroma.count() == count
+    chroma.close(sound=True)
+
+
+async def test_chroma_gets_no_text_and_has_no_embedder_of_its_own(running, helpers):
+    async with running() as memory:
+        await fill(memory)
+        collection = helpers[0]._indexer._chroma._collection
+        stored = collection.get()
+        assert stored["documents"] == stored["metadatas"] == [None] * len(TEXTS)
+        assert collection._embedding_function is None
+
+
+async def test_no_other_account_can_reach_the_helper(running):
+    def ports():
+        return {link.laddr for link in psutil.Process().net_connections("tcp") if link.status == psutil.CONN_LISTEN}
+
+    before = ports()
+    async with running() as memory:
+        await fill(memory)
+        assert ports() <= before
+        assert socket_path(str(database_file())).parent.stat().st_mode & 0o077 == 0
+
+
+def test_only_the_helper_imports_chroma_and_torch():
+    code = "import sys, sayso.memory.memory, sayso.memory.check; print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-P", "-c", code], text=True).split()
+    assert {"chromadb", "torch", "sentence_transformers"}.isdisjoint(imported)

@@ -5,22 +5,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pathspec import GitIgnoreSpec
 from support.commands import move_home
+from support.gates import fill
 
 from sayso.core.errors import DeadlineError
 from sayso.tools import index
 
 
-def make(root, files):
-    for name, text in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text)
-
-
 def test_ignored_generated_and_protected_files_are_left_out(workspace, monkeypatch):
     move_home(monkeypatch, workspace)
     left_out = ["x.log", "build/a", "a/top", "node_modules/m.js", "env/pyvenv.cfg", ".ssh/id", ".git/HEAD"]
-    make(workspace, dict.fromkeys([*left_out, "会议 记录.md", "a/keep.log", "a/b/top", "a/build"], ""))
-    make(workspace, {".gitignore": "*.log\nbuild/\n\\\n[z-a]\n", "a/.gitignore": "!keep.log\n/top\n"})
+    fill(workspace, dict.fromkeys([*left_out, "会议 记录.md", "a/keep.log", "a/b/top", "a/build"], ""))
+    fill(workspace, {".gitignore": "*.log\nbuild/\n\\\n[z-a]\n", "a/.gitignore": "!keep.log\n/top\n"})
     names = index.scan_paths(workspace)
     assert names.files == (".gitignore", "会议 记录.md", "a/.gitignore", "a/build", "a/keep.log", "a/b/top")
     assert names.folders == ("a", "env", "a/b")
@@ -37,7 +32,7 @@ def test_loops_and_pipes_do_not_hang(workspace):
 
 @pytest.mark.parametrize(("bound", "value"), [("MAX_ENTRIES", 1), ("WALK_SECONDS", 0)])
 def test_past_a_bound_the_shallow_names_remain(workspace, monkeypatch, bound, value):
-    make(workspace, {"top": "", "a/deep": ""})
+    fill(workspace, {"top": "", "a/deep": ""})
     monkeypatch.setattr(index, bound, value)
     assert index.scan_paths(workspace).files == ("top",)
     with pytest.raises(DeadlineError):
@@ -45,10 +40,10 @@ def test_past_a_bound_the_shallow_names_remain(workspace, monkeypatch, bound, va
 
 
 def test_symbols_and_branches(workspace):
-    make(workspace, {".git/HEAD": "", ".git/objects/x": "", ".git/refs/heads/fix/login": ""})
-    make(workspace, {".git/packed-refs": "# pack\n0 refs/heads/main\n0 refs/tags/v1\n"})
-    make(workspace, {"src/a.py": "class Cart:\n  def __init__(s): ...\n  async def add_item(s): ..."})
-    make(workspace, {"src/b.go": "func (c *Cart) Total() int {", "src/c.md": "def prose"})
+    fill(workspace, {".git/HEAD": "", ".git/objects/x": "", ".git/refs/heads/fix/login": ""})
+    fill(workspace, {".git/packed-refs": "# pack\n0 refs/heads/main\n0 refs/tags/v1\n"})
+    fill(workspace, {"src/a.py": "class Cart:\n  def __init__(s): ...\n  async def add_item(s): ..."})
+    fill(workspace, {"src/b.go": "func (c *Cart) Total() int {", "src/c.md": "def prose"})
     names = index.scan(workspace / "src")
     assert (names.symbols, names.branches) == (("Cart", "add_item", "Total"), ("fix/login", "main"))
 

@@ -4,12 +4,13 @@ import asyncio
 import shlex
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.commands import perform, prepare, running, sh, unique_sleep
-from support.gates import User
+from support.gates import NO, YES, User, fill, tree
 from support.waiting import eventually
 
 from sayso.core.errors import SaysoError
@@ -164,3 +165,23 @@ async def test_output_and_undo_name_the_command_without_its_keys(workspace):
     await user.run("undo")
     assert user.cards[0].title.startswith("Undo “Run touch a") and "hunter2" not in user.cards[0].title
     assert user.cards[0].preview.startswith("Remove a\n")
+
+
+async def test_an_approved_rm_is_undone(workspace):
+    fill(workspace, {"notes.txt": "milk\n"})
+    before, user = tree(workspace), User(workspace)
+    await user.run("run_command", command="rm notes.txt")
+    assert tree(workspace) == {}
+    await user.run("undo")
+    assert tree(workspace) == before
+
+
+async def test_a_standing_ls_does_not_cover_what_is_chained_to_it(workspace, monkeypatch):
+    box = SimpleNamespace(name="a stand-in", confines=True, gaps=lambda _: [], wrap=lambda _: [])
+    monkeypatch.setattr(sandbox, "choose", lambda: sandbox.Choice(box))
+    fill(workspace, {"x": ""})
+    user = User(workspace)
+    await user.run("run_command", {**YES, "standing": True}, command="ls")
+    assert ((await user.run("run_command", NO, command="ls")).text, user.cards) == ("x\n", [])
+    assert (await user.run("run_command", NO, command="ls; rm x")).status == "denied"
+    assert (user.cards[0].preview, (workspace / "x").exists()) == ("ls; rm x", True)

@@ -68,6 +68,15 @@ async def test_what_the_user_did_since_is_left_alone(user, workspace):
     assert (user.notes, os.listdir("new")) == ("", ["mine"])
 
 
+async def test_a_file_added_after_an_edit_is_left_alone(user, workspace):
+    before = tree(workspace)
+    await user.run("edit_file", path="a", old="one", new="two")
+    fill(workspace, {"data.csv": "1,2\n"})
+    added = tree(workspace)["data.csv"]
+    await user.run("undo")
+    assert tree(workspace) == before | {"data.csv": added}
+
+
 async def test_the_card_says_when_a_later_edit_would_be_lost(user, workspace):
     await user.run("write_file", path="a", content="new")
     await user.run("undo", after(lambda: fill(workspace, {"a": "mine\n"})), NO)
