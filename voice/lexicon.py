@@ -8,12 +8,14 @@ from collections.abc import Iterable
 from rapidfuzz import fuzz, process
 
 from ..core.names import Names
+from ..core.text import HAN
 from .likeness import letters, likeness
 
 _CLEAR_LEAD = 4
 _CANDIDATES = 20
 # The words of more names than this would be most of the language.
 _TOPICAL_NAMES = 500
+_WORD = re.compile(f"[A-Z]?[a-z]{{3,}}|[{HAN}]{{2,}}")
 
 
 class Shelf:
@@ -79,7 +81,7 @@ class Lexicon:
         self.names = names
         nearest = (name for kind in (names.files, names.symbols, names.branches) for name in kind[:_TOPICAL_NAMES])
         # The words that names are made of, as in "the ferry notes" for ferry-times.md.
-        self.words = {word.lower() for name in nearest for word in re.findall("[A-Z]?[a-z]{3,}", name)}
+        self.words = {word.lower() for name in nearest for word in _WORD.findall(name)}
         same = earlier and (earlier.names.files, earlier.names.folders) == (names.files, names.folders)
         self._index: _Paths = earlier._index if earlier and same else _Paths(names)
         self.files, self.paths = self._index.files, self._index.paths

@@ -36,6 +36,13 @@ def likeness(first: str, second: str) -> float:
     return (fuzz.ratio(first, second) + fuzz.ratio(consonants(first), consonants(second))) / 2
 
 
+def tones(text: str) -> list[str]:
+    """Chinese as exact syllables with their tones: 公式 is 攻势, and is not 公司."""
+    from pypinyin import Style, lazy_pinyin  # pyright: ignore[reportUnknownVariableType]
+
+    return lazy_pinyin(text, Style.TONE3)
+
+
 def consonants(word: str) -> str:
     return jellyfish.metaphone(word).translate(_UNVOICED)
 

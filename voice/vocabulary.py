@@ -7,20 +7,21 @@ from collections.abc import Callable, Iterable
 from ..core.events import ApprovalRequested, Event, ModesChanged, WorkspaceChanged
 from ..core.names import Names
 from ..core.settings import Settings
-from ..core.text import is_chinese
 from .corrections import Corrections
-from .lexicon import Lexicon, Shelf
+from .lexicon import Lexicon, Shelf, split_extension
 from .phrasing import Phrasing
 from .proper_names import ProperNames
 from .reads import Reads
 from .resolving import Resolver
+from .short_names import resolve_short_names
 
 # A bare list of names makes Whisper glue the verb to the name, so the first few are shown in sentences.
 _SENTENCES = ("Show me {}.", "What is in {}?", "Read {}.", "Delete {}.", "Run {}.", "Copy {}.", "Summarize {}.")
 # After an example of "Create a", Whisper hears "Create hello.py" as "Create a low.py".
 _ENDING = "Make a file named notes.md and save it to todo.txt. Create hello.py that prints hello world, and run it."
 _JARGON = "git branch, grep, mkdir, chmod, pytest, md5, CSV, JSON"
-_ENDING_IN_CHINESE = "新建 hello.py，然后 commit 一下 README。"
+_SENTENCES_IN_CHINESE = ("读一下{}。", "在{}里加一条。", "总结一下{}。", "把{}的第一行复制一下。", "{}里写了什么？")
+_ENDING_IN_CHINESE = "这个文件夹里有哪些文件？新建 hello.py，然后 commit 一下 README。"
 # In characters, for each kind of name. Every token of the prompt costs time.
 _OWN_ROOM, _FILE_ROOM, _OTHER_ROOM, _READ_ROOM = 100, 240, 50, 40
 _RECENT = 4
@@ -81,17 +82,19 @@ class Vocabulary:
         symbols = (symbol for symbol in names.symbols if not (symbol.isalpha() and symbol.islower()))
         others = [name for kind in (names.folders, symbols, branches) for name in _fitting(kind, _OTHER_ROOM, chinese)]
         if chinese:
-            return f"{'、'.join([*others, *files, *own])}。{_ENDING_IN_CHINESE}"
+            return _in_chinese(others, files, own)
         listed = ", ".join([_JARGON, *others, *files[len(_SENTENCES) :], *own])
         return " ".join([f"{listed}.", *map(str.format, _SENTENCES, files), _ENDING]).strip()
 
     def plausibility(self, text: str) -> float:
         """What to add to the log odds that Whisper gives this text. Dictation is not put as requests are."""
-        if self._dictating or not self._phrasing or is_chinese(text):
+        if self._dictating or not self._phrasing:
             return 0
         text = self.resolve(text)[0]
         # Only words that stand alone: a new name must not be drawn toward one that exists.
         topical = self._lexicon.words & {word.rstrip(".,?!") for word in text.lower().split()}
+        # The phrasing model takes Chinese a character at a time.
+        topical.update(*(word for word in self._lexicon.words if not word.isascii() and word in text))
         return _PHRASING_WEIGHT * self._phrasing.fluency(text, topical)
 
     def is_familiar(self, text: str) -> bool:
@@ -102,11 +105,24 @@ class Vocabulary:
         corrections = self._corrections.names
         words = [*corrections.values(), *self._settings.words]
         own = Shelf([*corrections.items(), *zip(words, words, strict=True)])
-        return Resolver(self._lexicon, own).resolve(text)
+        text, resolved = Resolver(self._lexicon, own).resolve(text)
+        if self._dictating:
+            return text, resolved
+        text, short = resolve_short_names(text, self._lexicon)
+        return text, resolved | short
 
     def learn(self, heard: str, corrected: str, is_common: Callable[[str], bool]) -> None:
         """`is_common` tells everyday words, such as Tuesday, from names."""
         self._corrections.learn(heard, corrected, self._lexicon, is_common)
+
+
+def _in_chinese(others: list[str], files: list[str], own: list[str]) -> str:
+    """The first few Chinese names are shown in sentences, as they are said: with no folder or extension."""
+    stems = {path: split_extension(path.rpartition("/")[2])[0] for path in files}
+    shown = [path for path in files if not stems[path].isascii()][: len(_SENTENCES_IN_CHINESE)]
+    listed = "、".join([*others, *(path for path in files if path not in shown), *own])
+    sentences = map(str.format, _SENTENCES_IN_CHINESE, map(stems.get, shown))
+    return "".join([listed and f"{listed}。", *sentences, _ENDING_IN_CHINESE])
 
 
 def _fitting(names: Iterable[str], room: int, chinese: bool) -> list[str]:

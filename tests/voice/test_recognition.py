@@ -16,6 +16,7 @@ from sayso.core.settings import Settings
 from sayso.voice import whisper_files
 from sayso.voice.activity import Detector, Frame
 from sayso.voice.captions import Captions
+from sayso.voice.choosing import choose
 from sayso.voice.files import read_audio
 from sayso.voice.recognition import Expectation, Words, join, recognize
 from sayso.voice.runtime import load_runtime
@@ -173,6 +174,55 @@ def test_they_have_no_say_in_another_language_or_in_dictation(case):
 def test_no_reading_wins_by_leaving_out_a_word_or_a_negation(said, smoother):
     assert guided((said, -1), (smoother, -1.01)).text == said
     assert guided((smoother, -1), (said, -1.01)).text == smoother
+
+
+def in_chinese(heard, rival, dictate=None):
+    """Which of two close readings is chosen, when the rival is just how people put it."""
+    vocabulary = Vocabulary(Settings())
+    vocabulary.know(Names(), lambda: [rival])()
+    vocabulary.observe(ModesChanged(speak=False, dictate=dictate))
+    readings = [Reading(heard, "zh", -1, 3, 0, False), Reading(rival, "zh", -1.5, 3, 0, False)]
+    return choose(readings, vocabulary.plausibility).text
+
+
+@pytest.mark.parametrize(
+    ("heard", "meant"),
+    [
+        ("读意下草稿", "读一下草稿"),
+        ("新建一个文件家叫发票", "新建一个文件夹叫发票"),
+        ("把红楼梦夹到书单里", "把红楼梦加到书单里"),
+        ("在清单李家一条，买葱", "在清单里加一条买葱"),
+    ],
+)
+def test_the_usual_phrasing_settles_how_a_chinese_request_is_framed(heard, meant):
+    assert in_chinese(heard, meant) == meant
+    assert in_chinese(heard, meant, dictate="clipboard") == heard
+
+
+@pytest.mark.parametrize(
+    ("said", "smoother"),
+    [
+        ("新建一个文件叫代办", "新建一个文件叫待办"),
+        ("新建一个文件教世纪", "新建一个文件教世界"),
+        ("记住两个数的乘积", "记住两个数的成绩"),
+        ("在笔记里加一条鉴定笔迹", "在笔记里加一条鉴定笔记"),
+        ("把攻势加到生词里", "把公式加到生词里"),
+        ("把攻势夹到生词里", "把公式加到生词里"),
+        ("搜索日治", "搜索日志"),
+        ("读一下“期中”", "读一下“其中”"),
+        ("读一下第七行", "读一下第一行"),
+        ("别动草稿", "变动草稿"),
+        ("慢慢读一下草稿", "读一下草稿"),
+    ],
+)
+def test_it_never_changes_chinese_content_a_number_or_a_negation(said, smoother):
+    assert in_chinese(said, smoother) == said
+
+
+def test_a_chinese_name_is_no_surprise():
+    vocabulary = Vocabulary(Settings())
+    vocabulary.know(Names(files=("论文/致谢.md",)), lambda: ["读一下"])()
+    assert vocabulary.plausibility("把致谢改短") > vocabulary.plausibility("把纸屑改短")
 
 
 def test_a_word_that_was_heard_in_two_pieces_may_be_joined():

@@ -174,6 +174,52 @@ def test_ordinary_words_and_other_names_are_left_alone(heard):
     assert vocabulary().resolve(heard) == (heard, {})
 
 
+def in_chinese(*more):
+    made = Vocabulary(Settings())
+    made.know(Names(files=("待办.md", "var/日志.txt", "公式.md", "收集.md", "main.py", *more)))()
+    return made
+
+
+SHORT = """
+    在代办里加一条找人代办签证。 | 在待办里加一条找人代办签证。
+    代办里还有什么？ | 待办里还有什么？
+    把代办的第三行删掉。 | 把待办的第三行删掉。
+    帮我读一下日治。 | 帮我读一下日志。
+    显示日治的最后十行。 | 显示日志的最后十行。
+    把代办护照加到代办里。 | 把代办护照加到待办里。
+"""
+NOT_SHORT = """
+    公司里有多少人？
+    打开手机。
+    搜索代办。
+    删掉代办。
+    新建一个文件叫代办。
+    把攻势加到生词里。
+    记住日治里没有这一段。
+    记住把钱加到代办里。
+    在待办里加一条，打开日治。
+    读一下日治时期的历史。
+"""
+
+
+@pytest.mark.parametrize(("heard", "meant"), cases(SHORT) + [(said, said) for (said,) in cases(NOT_SHORT)])
+def test_a_short_chinese_name_is_resolved_only_where_a_file_is_called_for(heard, meant):
+    assert in_chinese().resolve(heard)[0] == meant
+
+
+def test_a_short_chinese_name_is_not_resolved_in_doubt_or_in_dictation():
+    mine = in_chinese("攻势.md")
+    assert mine.resolve("打开日治") == ("打开日志", {"日治": "日志"})
+    assert mine.resolve("打开攻势")[1] == mine.resolve("打开公事")[1] == {}
+    mine.observe(events.ModesChanged(speak=False, dictate="clipboard"))
+    assert mine.resolve("打开日治")[1] == {}
+
+
+def test_chinese_names_are_hinted_in_sentences_and_the_rest_in_a_list():
+    hints = in_chinese("草稿.md", "周报.md").hints("zh")
+    assert hints.startswith("main.py、周报.md。读一下待办。在日志里加一条。")
+
+
 def test_it_says_what_was_resolved():
     assert vocabulary().resolve("Find parse line in sensor reader dot pie")[1] == {
         "parse line": "parse_line",
