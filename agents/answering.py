@@ -6,6 +6,7 @@ import re
 from ..core import events as e
 from ..core.errors import SaysoError
 from ..core.text import is_chinese
+from .abilities.at_once import reply_at_once
 from .abilities.mending import Redirected
 from .agent_loop import work_as_an_agent
 from .performing import perform_pending, project_guide, settle
@@ -18,6 +19,7 @@ from .thread import Question
 from .turn import Turn
 from .understanding.finder import Finder, written_name
 from .understanding.intent import Intent
+from .understanding.situation import WRITING
 
 _SURE = 0.8
 _LONGEST_PLAIN_REQUEST = 200
@@ -56,11 +58,15 @@ async def answer(turn: Turn, steps: list[Step] | None = None) -> e.TurnStatus:
 
 
 async def _work(turn: Turn, steps: list[Step] | None) -> None:
+    if steps is None and not turn.guidance and reply_at_once(turn, turn.text):
+        turn.intents, steps = [Intent("chat", turn.text)], [Step("reply", brief=turn.text)]
     if steps is None:
         with turn.timing("understand"):
             await turn.session.list_names(only_if_quick=True)
             finder = turn.finder()
-            intents = await turn.session.reader.read(turn.text, finder, turn.session.thread.past)
+            intents = await turn.session.reader.read(
+                turn.text, finder, turn.session.thread.past._replace(barred=_barred(turn))
+            )
             turn.intents = intents = await in_context(turn, intents, finder)
             added = await _bring_in_extensions(turn, intents)
             if turn.guidance and intents[0].action in ("append", "create") and not written_name(intents[0].order):
@@ -87,6 +93,14 @@ async def _draft(turn: Turn, finder: Finder, intents: list[Intent]) -> list[Step
         if isinstance(stop, Question):
             stop.request = intents
         raise
+
+
+def _barred(turn: Turn) -> set[str]:
+    needs = _USUAL_TOOLS | {"code": "write_code", "snippet": "run_snippet", "edit": "edit_file"}
+    # Text that is not yet saved can be edited in any role.
+    if turn.session.thread.situation.action in WRITING or "revise_draft" in turn.allowed:
+        del needs["edit"]
+    return {action for action, tool in needs.items() if tool not in turn.allowed}
 
 
 def _usual_steps(intents: list[Intent]) -> list[Step]:

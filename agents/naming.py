@@ -33,7 +33,8 @@ def code_language(path: str) -> str:
 
 
 def sensible_name(about: str, suffix: str, is_taken: Callable[[str], bool]) -> str:
-    words = re.findall(rf"(?<![\da-z])[a-z]{{2,}}|[{HAN}]{{2,8}}", _DULL.sub(" ", about[:300]).lower())[:2]
+    about = re.sub(r"(?i)\bthank you\b", "thanks", about[:300])
+    words = re.findall(rf"(?<![\da-z])[a-z]{{2,}}|[{HAN}]{{2,8}}", _DULL.sub(" ", about).lower())[:2]
     stem = ("_" if code_language(f"x{suffix}") else "-").join(words) or ("script" if suffix == ".py" else "note")
     if suffix == ".py" and stem in sys.stdlib_module_names:
         # Or it would be imported in the standard module's place.

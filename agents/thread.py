@@ -1,5 +1,6 @@
 """The conversation as the model sees it, and what "it" and "that" mean."""
 
+import re
 from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -10,6 +11,7 @@ from ..memory.transcript import FORGOTTEN
 from .budget import clipped, tokens_in
 from .understanding.fitting import Past
 from .understanding.intent import Intent
+from .understanding.situation import Situation
 
 _EXCHANGE_TOKENS = 250
 _MOST_KEPT = 6
@@ -107,6 +109,7 @@ class Thread:
     last_reply: str = ""
     focus: Focus = field(default_factory=Focus)
     question: Question | None = None
+    situation: Situation = field(default_factory=Situation)
     # What "again" repeats.
     last_intents: list[Intent] = field(default_factory=list[Intent])
     # What "and rice too" carries on from: the last request that was no aside and no undo.
@@ -141,7 +144,7 @@ class Thread:
 
     @property
     def past(self) -> Past:
-        return Past(self.last_intents[-1].action if self.last_intents else "", bool(self.focus.text))
+        return Past(self.last_intents[-1].action if self.last_intents else "", bool(self.focus.text), self.situation)
 
     def ends_with(self, text: str) -> bool:
         """Whether the text is the last reply that the model sees, so that it need not read it again."""
@@ -159,6 +162,8 @@ class Thread:
         self.last_request, self.last_reply = request, reply
         # What was remembered comes back when it is relevant.
         if tools != {"remember"}:
+            # Nor may it learn to set its own words as if they were quoted from a file.
+            reply = re.sub(r"(?m)^> ?", "", reply)
             self.exchanges.append(Exchange(clipped(request, _EXCHANGE_TOKENS), clipped(reply, _EXCHANGE_TOKENS)))
 
     def compact(self, limit: int) -> None:

@@ -94,9 +94,13 @@ class Turn:
     def conclude(self) -> None:
         """Move the conversation on, however the turn ended."""
         thread = self.session.thread
+        if self.question and self.question.slot == "file" and not self.question.choices:
+            # The user has turned to a file that was not found, so "it" is no longer the one before.
+            self.focus.files = ()
         thread.focus, thread.question = self.focus, self.question
         if self.intents and not is_thanks(self.text):
             thread.last_intents = self.intents
+            thread.situation = thread.situation.after(self.intents[-1].action, self.focus.file)
             making = [intent for intent in self.intents if intent.action != "save"]
             if making:
                 thread.last_making = making[-1] if making[-1].action in ("summarize", "translate") else None

@@ -13,6 +13,8 @@ from .palette import AMBER, MUTED, RED, STATUS_MARKS, role_colour
 from .reply import Reply
 
 _NOTICE_MARKS = {"info": ("·", MUTED), "warning": ("!", AMBER), "error": ("✗", RED)}
+# A step's summary is in English. Its Chinese twin, which follows it, takes its place.
+_DONE = re.compile(r"\s*已[^\n]+。")
 # What a turn says for itself when nothing else has said how it ended.
 _ENDINGS = {
     "denied": "Denied.",
@@ -61,6 +63,8 @@ class Entries:
                     self._put(line(f"{day(memory.created)} · {memory.text}", MUTED), "↺")
             case events.Thinking():
                 self._think(event.delta)
+            case events.Text() if isinstance(self._last, events.ToolFinished) and _DONE.fullmatch(event.delta):
+                self.blocks[-1].replace(words(event.delta.strip().replace("`", ""), MUTED))
             case events.Text():
                 if not (news := self._news(event.delta)):
                     return

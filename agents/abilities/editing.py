@@ -5,22 +5,26 @@ import difflib
 import re
 import textwrap
 
+from ...core.text import is_chinese
 from ...tools.paths import inside
 from ...tools.textfiles import read_text
 from ..budget import parts_of, tokens_in
 from ..naming import code_language
 from ..phrases import as_code, as_text
+from ..project import is_test, name_tested_by
 from ..steps import Step, Stop
 from ..turn import Turn
-from ..understanding.items import is_list
+from ..understanding.items import entries, singled_out
 from . import content
 from .cleaning import fence_for, in_fence, parse_error, unwrapped
 from .definitions import named_definition, with_definition
 from .literal_edits import REMOVAL, bare_order, literal_edit, trusted
+from .new_tests import first_test, with_test
 from .passages import names_a_part, ranked, span_of_part
 
 _NEW_DEFINITION = re.compile(
-    r"\b(?:add|write|create|put|append|needs?)\b(?: \S+){0,4}? (?:function|class|helper|test)\b(?! to (?:return|print))"
+    r"(?:\b(?:add|write|create|put|append|needs?)\b(?: \S+){0,4}?|(?<!\bin )(?<!\bto )\b(?:an?|another)(?: \w+)?)"
+    r" (?:function|class|helper|test)\b(?! to (?:return|print))"
     r"|[加写增].{0,30}(?:函数|类)(?![里中的])",
     re.IGNORECASE,
 )
@@ -30,6 +34,13 @@ _SHRINKS = re.compile(
     r"only|replace|merge)|[简短缩]|重[写构复]|翻译|只[保留]|替换|合并",
     re.IGNORECASE,
 )
+_OF_THE_WHOLE = re.compile(
+    r"\b(?:all|every|each|add|insert|move|swap|above|below|before|after|order|sort)\b|[都每全加插移排]", re.I
+)
+_THAT_ENTRY = re.compile(
+    r"(?:that|this|its|their|the) (?:row|line|entry|one|item)|it|[那这]一?[行条项个]", re.IGNORECASE
+)
+_ALIKE, _CLEAR_LEAD = 0.5, 0.12
 _TOP_LEVEL = re.compile(r"^(?:(?:def|class|function|const) (\w+)|(\w+) *=).*", re.MULTILINE)
 
 
@@ -58,14 +69,8 @@ async def _edited(turn: Turn, step: Step) -> tuple[str, str]:
     order = bare_order(order, slots)
     if after is None and not _ADDS.search(order) and not await asyncio.to_thread(span_of_part, before, order):
         raise Stop(turn.phrase("no_such_part"))
-    if (
-        after is None
-        and slots.keys() - {"file"} == {"old"}
-        and not language
-        and is_list(before)
-        and REMOVAL.search(order)
-    ):
-        raise Stop(turn.phrase("not_on_it", name=as_code(path)), "done")
+    if after is None and slots.keys() - {"file"} == {"old"} and not language and REMOVAL.search(order):
+        after = await _without_entry(turn, before, slots["old"], order, path)
     if after is None or await _new_error(before, after, language):
         before = await turn.read(path, before=step)
         after = await _by_model(turn, step, before, step.brief)
@@ -80,6 +85,19 @@ async def _edited(turn: Turn, step: Step) -> tuple[str, str]:
     return before, after
 
 
+async def _without_entry(turn: Turn, text: str, words: str, order: str, path: str) -> str | None:
+    """For words that are not on the list as they were said. None if the text is no list."""
+    if not (listed := await asyncio.to_thread(entries, text)):
+        return None
+    if _THAT_ENTRY.fullmatch(words) and (line := singled_out(text, order)):
+        return text[: line[0]] + text[line[1] + 1 :]
+    if is_chinese(words) != is_chinese(text) and len(listed) > 1:
+        (best, index), (next_best, _), *_ = await ranked(turn, list(listed.values()), words)
+        if best > _ALIKE and best > next_best + _CLEAR_LEAD:
+            return "\n".join(line for at, line in enumerate(text.split("\n")) if at != list(listed)[index])
+    raise Stop(turn.phrase("not_on_it", name=as_code(path)), "done")
+
+
 async def _new_error(before: str, after: str, language: str) -> str | None:
     error = await asyncio.to_thread(parse_error, after, language)
     return error if error and not await asyncio.to_thread(parse_error, before, language) else None
@@ -90,11 +108,7 @@ async def _by_model(turn: Turn, step: Step, text: str, request: str) -> str:
     language = code_language(path)
     whole = 1500 if (await turn.model()).capable else 250
     if language and _NEW_DEFINITION.search(request.partition("\n")[0]):
-        used = "\n".join(m[0] for m in _TOP_LEVEL.finditer(text) if re.search(rf"\b{m[1] or m[2]}\b(?!\.)", request))
-        known = text if (await turn.model()).capable and len(text) < whole * 3 else used
-        shown = f"{in_fence(known, language)}\n" if known else ""
-        code = await content.fenced(turn, step, f"{shown}{request}\nGive only the new code.", language)
-        return await asyncio.to_thread(with_definition, text, code, language)
+        return await _with_new_definition(turn, step, text, request, whole)
     start, end = await _region(turn, text, request, language, min(whole, await turn.room() // 3))
     region = text[start:end]
     plain = textwrap.dedent(region)
@@ -112,6 +126,23 @@ async def _by_model(turn: Turn, step: Step, text: str, request: str) -> str:
     return text[:start] + _merged(region, textwrap.indent(written, indent)) + text[end:]
 
 
+async def _with_new_definition(turn: Turn, step: Step, text: str, request: str, room: int) -> str:
+    path = step.arguments["path"]
+    language = code_language(path)
+    if (await turn.model()).capable and len(text) < room * 3:
+        known = text
+    elif is_test(path):
+        known = first_test(text)
+    else:
+        known = "\n".join(m[0] for m in _TOP_LEVEL.finditer(text) if re.search(rf"\b{m[1] or m[2]}\b(?!\.)", request))
+    shown = f"{in_fence(known, language)}\n" if known else ""
+    wanted = "one new test, in the same style" if is_test(path) else "the new code"
+    code = await content.fenced(turn, step, f"{shown}{request}\nGive only {wanted}.", language)
+    if is_test(path):
+        return await asyncio.to_thread(with_test, text, code, name_tested_by(path).removesuffix(".py"))
+    return await asyncio.to_thread(with_definition, text, code, language)
+
+
 def _loses_much(before: str, after: str) -> bool:
     """Models answer with only the part that they changed, which would delete the rest."""
     lines_lost = before.strip().count("\n") - after.strip().count("\n")
@@ -125,6 +156,8 @@ async def _region(turn: Turn, text: str, request: str, language: str, limit: int
     named = await asyncio.to_thread(named_definition, text, request) if language == "python" else None
     if named and tokens_in(text[named[0] : named[1]]) < limit * 3:
         return named
+    if not language and not _OF_THE_WHOLE.search(order) and (line := await asyncio.to_thread(singled_out, text, order)):
+        return line
     parts = await asyncio.to_thread(lambda: list(parts_of(text, limit))) or [""]
     best = (await ranked(turn, parts, request))[0][1] if len(parts) > 1 else 0
     start = sum(map(len, parts[:best]))

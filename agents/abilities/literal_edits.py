@@ -3,16 +3,16 @@
 import re
 
 from ...core.numbers import COUNTS
-from ...core.text import is_chinese
 from ..understanding.finder import written_names
-from ..understanding.items import without_items
+from ..understanding.items import singled_out
 from ..understanding.rows import with_cell
-from ..understanding.wording import SIGN_OFF
 from .definitions import named_definition
+from .list_edits import sorted_if_asked, with_item_done
 from .passages import names_a_part, span_of_part, without_part
 from .printing import with_other_words
+from .sentences import with_sentence
 from .setting_edits import is_setting, with_setting
-from .value_edits import kind_of, with_value
+from .value_edits import kind_of, with_stated_value, with_value
 
 REMOVAL = re.compile(
     r"\b(?:remove|delete|drop|take|cross|strike|rid|scratch|cut|erase|clear|empty|wipe)\b|删[除掉去]?|[去划拿]掉|移除|清空",
@@ -46,6 +46,7 @@ _BESIDE = [
 DESCRIPTION = re.compile(r"(?:an?|the|some)\b|一", re.IGNORECASE)
 _BULLET = re.compile(r"[ \t]*[-*•] ")
 _RENAMING = re.compile(r"renam|replac|swap|\bcall|[改命]名|替换|叫", re.IGNORECASE)
+_AMOUNT = re.compile(r"[$£€¥]?\d|[一二两三四五六七八九十][十百千万元块]")
 _QUOTES = "\"'“”‘’`"
 # The 5 in 0.5 or in 1.5.2 is no word of its own.
 _WHOLE = r"(?<![A-Za-z0-9_])(?<!\d\.){}(?![A-Za-z0-9_]|\.\d)"
@@ -53,18 +54,19 @@ _WHOLE = r"(?<![A-Za-z0-9_])(?<!\d\.){}(?![A-Za-z0-9_]|\.\d)"
 
 def literal_edit(text: str, request: str, slots: dict[str, str], language: str = "") -> str | None:
     """The text after the edit, or None if the request does not settle it."""
-    if _SWITCH.fullmatch(new := slots.get("new", "")) and not re.search(
-        rf"(?:\bto|\bwith|[成为])\W*{re.escape(new)}", request
-    ):
-        # In "disable debug", the verb is no value.
+    new, switch = slots.get("new", ""), _SWITCH.search(request)
+    if switch and new in switch[0] and not re.search(rf"(?:\bto|\bwith|[成为])\W*{re.escape(new)}", request):
+        # In "disable debug" and "turn it on", no word is a value.
         slots = slots | {"new": ""}
     order = bare_order(request, slots)
     if language and "old" not in slots and (printing := with_other_words(text, request)):
         edited = printing
     elif "item" in slots:
-        edited = without_items(text, slots["item"])
+        edited = with_item_done(text, slots["item"], request)
+    elif not language and (in_order := sorted_if_asked(text, order)):
+        edited = in_order
     elif "at_the_end" in slots:
-        edited = _with_a_sentence(text, slots["text"])
+        edited = with_sentence(text, slots["text"])
     elif not slots.get("new") and REMOVAL.search(order) and not (language and _BEHAVIOUR.search(order)):
         edited = _removed(text, request, slots, language)
     elif slots.get("text") and (_TOP.search(order) or any(pattern.search(order) for pattern in _BESIDE)):
@@ -89,15 +91,6 @@ def bare_order(request: str, slots: dict[str, str], names: tuple[str, ...] = ("t
     return order.partition("\n")[0][:500]
 
 
-def _with_a_sentence(text: str, words: str) -> str:
-    """At the end of the prose, which in a letter is before the sign-off."""
-    stop = "" if not words[-1].isalnum() else "。" if is_chinese(words) else "."
-    sentence = words[0].upper() + words[1:] + stop
-    if sign_off := SIGN_OFF.search(text):
-        return f"{text[: sign_off.start()]}{sentence}\n\n{text[sign_off.start() :]}"
-    return text.rstrip() + ("\n" if "\n" in text.strip() else " ") + sentence
-
-
 def _subject(words: str) -> str:
     """What is left between the small words at either end."""
     return re.sub(rf"^(?:{_FILLER})++|(?:{_FILLER})++$", "", words, flags=re.IGNORECASE).strip(_QUOTES + " ")
@@ -111,23 +104,30 @@ def _changed(text: str, request: str, slots: dict[str, str], language: str) -> s
     inside = named_definition(text, order, _INSIDE) if language == "python" else None
     if _RELATIVE.search(order) or not (span := inside or span_of_part(text, order)):
         return None
+    if old and not language and span == (0, len(text)) and not _EVERY.search(order):
+        # "The kettle is done, not waiting" is about one line of those that say so.
+        line = singled_out(text, order)
+        span = line if line and _occurrences(text[line[0] : line[1]], old) else span
     part = text[span[0] : span[1]]
     old = _widened(old, request, part, new)
     # In "change the port to 80", it is the port's value that changes.
     is_key = (new[:1].isdigit() or not _RENAMING.search(order)) and is_setting(part, old)
     # In "the fee should be 40", it is not the word "fee" that changes.
-    is_a_value = re.search(r"\d", old) or kind_of(old) or old.lower() in COUNTS
+    is_a_value = re.search(r"[\d一二两三四五六七八九十百千万]", old) or kind_of(old) or old.lower() in COUNTS
     is_to_the_letter = _RENAMING.search(order) or re.search(rf"[{_QUOTES}]{re.escape(old)}", request)
-    is_its_name = old and kind_of(new) and not (is_key or is_a_value or is_to_the_letter or language)
+    is_its_name = (
+        old and (kind_of(new) or _AMOUNT.match(new)) and not (is_key or is_a_value or is_to_the_letter or language)
+    )
     if "once" in slots and (pattern := _occurrences(part, old)) and len(pattern.findall(part)) > 1:
         old = ""
     edited = (
         (not language and not is_to_the_letter and with_cell(part, f"{key} {old} {order}", new))
         or (key and with_setting(part, key, new, request, old))
-        or (is_its_name and with_value(part, old, new))
+        or (is_its_name and (with_value(part, old, new) or with_stated_value(part, old, new)))
         or (old and not is_key and _replaced(part, old, new, order, bool(language)))
         or with_setting(part, key or old or order, new, request)
         or (not language and (key or not old) and "once" not in slots and with_value(part, key, new))
+        or (not language and with_stated_value(part, key, new))
     )
     return text[: span[0]] + edited + text[span[1] :] if isinstance(edited, str) and edited else None
 

@@ -5,12 +5,13 @@ import re
 
 from ...core import events as e
 from ...core.text import is_chinese
-from ..budget import parts_of, tokens_in
+from ..budget import clipped, parts_of, tokens_in
 from ..steps import Step, Stop
 from ..turn import Turn
 from .cleaning import prose_in
 from .literal_edits import literal_edit
 from .passages import bearing_on, named_part
+from .sentences import adds_a_point, dictated_point, with_point, with_sentence
 from .talking import from_memory, reading_limit, speak
 
 MOST_PARTS = 150
@@ -34,12 +35,14 @@ _CALLED = {"summarize": "summary 总结 摘要", "translate": "translation 翻�
 _LANGUAGES = {
     "English": "英[文语]", "Chinese": "中文|汉语|Mandarin", "Japanese": "日[文语]", "Korean": "韩[文语]",
     "French": "法[文语]", "German": "德[文语]", "Spanish": "西班牙[文语]", "Russian": "俄[文语]",
+    "Portuguese": "葡萄牙[文语]", "Italian": "意大利[文语]", "Dutch": "荷兰[文语]",
+    "Arabic": "阿拉伯[文语]", "Hindi": "印地[文语]", "Vietnamese": "越南[文语]", "Thai": "泰[文语]",
 }  # fmt: skip
 
 
 async def transform(turn: Turn, step: Step) -> None:
     whole = (step.arguments.get("text") or turn.focus.text).strip()
-    if "in_place" in step.slots and (edited := await asyncio.to_thread(literal_edit, whole, step.brief, step.slots)):
+    if step.tool in ("rewrite", "compose") and whole and (edited := await _amended(turn, step, whole)):
         turn.say(edited)
         return _keep(turn, step, f"{edited}\n")
     text = named_part(turn, step.arguments.get("text") or turn.focus.text, _order(step)).strip()
@@ -59,11 +62,25 @@ async def transform(turn: Turn, step: Step) -> None:
         for part in await _parts(turn, text, limit):
             done.append(prose_in(await speak(turn, _instruction(turn, step, part), tokens_in(part) * 4 + 60)))
         result = "\n".join(done)
-        if step.tool == "rewrite" and result.split() == text.split():
+        if step.tool != "translate" and result.split() == text.split():
             raise Stop(turn.phrase("same_text"))
         if "in_place" in step.slots:
             result = whole.replace(text, result.strip(), 1) + "\n"
     _keep(turn, step, result)
+
+
+async def _amended(turn: Turn, step: Step, text: str) -> str | None:
+    """The text after a change that need not have the model write it all again."""
+    if "in_place" in step.slots and (edited := await asyncio.to_thread(literal_edit, text, step.brief, step.slots)):
+        return edited
+    order = _order(step)
+    if not (dictated_point(order) or adds_a_point(order)) or (await turn.model()).capable:
+        return None
+    if point := dictated_point(order):
+        return with_sentence(text, point)
+    shown = "" if turn.session.thread.ends_with(text) else f"{clipped(text, 300)}\n\n"
+    edited = with_point(text, prose_in(await turn.write(f"{shown}{order}\nGive only the one sentence to add.", 80)))
+    return edited if edited != text and not turn.cut_off else None
 
 
 def _keep(turn: Turn, step: Step, result: str) -> None:
@@ -82,7 +99,7 @@ def _order(step: Step) -> str:
 
 def _instruction(turn: Turn, step: Step, text: str) -> str:
     order = _order(step).replace(step.slots.get("file", "\0"), turn.phrase("the_text"))
-    if step.tool == "rewrite":
+    if step.tool in ("rewrite", "compose"):
         sentences = len(re.findall(r"\w[.!?](?:\s|$)", text))
         if _SHORTER.search(order) and not _A_LENGTH.search(order) and sentences > 2:
             # With no figure to meet, a small model copies the text.
@@ -96,7 +113,7 @@ def _instruction(turn: Turn, step: Step, text: str) -> str:
     if step.tool != "translate":
         return f"{text.strip()}\n\n{order}\n{turn.phrase(f'ask_{step.tool}')}"
     named = [(m.start(), name) for name, more in _LANGUAGES.items() for m in re.finditer(f"{name}|{more}", order, re.I)]
-    other = re.search(r"\b(?:in|into|to) ([A-Z][a-z]+)", order)
+    other = re.search(r"(?:\b(?:in|into|to) |\ban? (?=\w+ (?:version|translation|copy|one)))([A-Z][a-z]+)", order)
     language = max(named)[1] if named else other[1] if other else "English" if is_chinese(text) else "Chinese"
     lead = (
         "把下面的文字翻译成中文："
@@ -128,6 +145,8 @@ async def _notes(turn: Turn, parts: list[str]) -> str:
 
 
 async def compose(turn: Turn, step: Step) -> None:
+    if "in_place" in step.slots:
+        return await transform(turn, step)
     order = _order(step)
     if _LONG.search(order):
         _keep(turn, step, await _by_sections(turn, order))

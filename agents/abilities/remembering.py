@@ -67,13 +67,18 @@ async def remember(turn: Turn, step: Step) -> None:
 async def forget(turn: Turn, step: Step) -> None:
     await turn.confirmed.wait()
     session = turn.session
-    if not await session.memory.forget(step.arguments["about"]):
-        turn.say(turn.phrase("nothing_to_forget"))
-        return
+    try:
+        forgotten = await session.memory.forget(step.arguments["about"])
+    except BaseException:
+        # The rows may be gone all the same.
+        session.reread_conversation()
+        raise
+    if not forgotten:
+        return turn.say(turn.phrase("nothing_to_forget"))
     session.reread_conversation()
     turn.focus = Focus()
     if not step.feeds:
-        turn.say(turn.phrase("forgot"))
+        turn.say(turn.phrase("forgot", what=" ".join(_told(turn, memory) for memory in forgotten[:3])))
 
 
 async def persona(turn: Turn, step: Step) -> None:
@@ -90,6 +95,9 @@ async def recall(turn: Turn, step: Step) -> None:
             return turn.say(turn.phrase(f"persona_{key}", value=as_text(value)))
     with turn.timing("recall"):
         memories = await memory.recall(step.brief, asked=True, limit=3)
+    if memories and memories[0].kind != "turn":
+        # Beside what the user asked to have kept, old requests with the same words are only noise.
+        memories = [memory for memory in memories if memory.kind != "turn"]
     # "Add it to my notes" is now about this answer, if there is one.
     turn.focus.item = ""
     if turn.focus.fact and [turn.focus.fact.id] != [memory.id for memory in memories[:1]]:

@@ -1,4 +1,4 @@
-"""Changing the value of a `name = value` line, in any of the forms that such lines take."""
+"""Finding and changing the value of a `name = value` line, in any of the forms that such lines take."""
 
 import json
 import re
@@ -29,6 +29,11 @@ _IN_ENGLISH = {
     "时区": "timezone", "模式": "mode", "阈值": "threshold", "备份": "backup", "通知": "notifications",
     "音量": "volume", "速度": "speed", "押金": "deposit",
 }  # fmt: skip
+_ASKING = re.compile(r"\b(?:is|on|off|set|it|for|and|enabled|true|false)\b", re.IGNORECASE)
+_NEEDS_THOUGHT = re.compile(
+    r"\b(?:why|means?|for|should|if|than|enough|too|and|explain|minutes|hours)\b|为什么|意思|[干做]什么|应该|如果|和",
+    re.I,
+)
 _SWITCHES = (("true", "false"), ("on", "off"), ("yes", "no"))
 
 
@@ -36,8 +41,22 @@ def is_setting(text: str, name: str) -> bool:
     return any(_spoken(match["key"]) == _spoken(name) != [] for match in _SETTING.finditer(text))
 
 
-def with_setting(text: str, name: str, value: str | bool, request: str, old: str = "") -> str | None:
-    """Changes the value of the one setting whose name was said. A bool changes only a switch."""
+def setting_asked_for(text: str, question: str) -> tuple[str, str] | None:
+    """The name and value of the one setting that the question is about, if it asks for no more than that."""
+    match = _named(text, question, question) if not _NEEDS_THOUGHT.search(question) else None
+    if (
+        not match
+        or not match["value"]
+        or match["value"].endswith(tuple("[{("))
+        or _ANOTHER_SETTING.search(match["value"])
+    ):
+        return None
+    own = {*_spoken(match["key"]), *_section(text, match.start())}
+    others = set(_spoken(text)) - own
+    return None if others & set(_said(_ASKING.sub(" ", question))) else (match["key"], match["value"])
+
+
+def _named(text: str, name: str, request: str, old: str = "") -> re.Match[str] | None:
     words, asked = _said(name), _said(request)
     scored = [
         (score + 0.3 * _likeness(_section(text, match.start()), asked), match)
@@ -45,9 +64,13 @@ def with_setting(text: str, name: str, value: str | bool, request: str, old: str
         if (score := _likeness(_name(text, match), words) + (match["value"] == old != "")) >= 0.5
     ]
     scored.sort(key=lambda pair: -pair[0])
-    if not scored or (len(scored) > 1 and scored[1][0] == scored[0][0]):
+    return None if not scored or (len(scored) > 1 and scored[1][0] == scored[0][0]) else scored[0][1]
+
+
+def with_setting(text: str, name: str, value: str | bool, request: str, old: str = "") -> str | None:
+    """Changes the value of the one setting whose name was said. A bool changes only a switch."""
+    if not (match := _named(text, name, request, old)):
         return None
-    match = scored[0][1]
     is_a_row = "," in match["value"] and not match["quote"] and "," in text[match.end("key") : match.start("value")]
     if is_a_row or _ANOTHER_SETTING.search(match["value"]) or (match["quote"] and match["quote"] in match["value"]):
         return None
@@ -94,7 +117,7 @@ def _like(setting: re.Match[str], value: str | bool) -> str | None:
     pair = next((pair for pair in _SWITCHES if current.lower() in pair), None)
     if pair and (side := next((p.index(said.lower()) for p in _SWITCHES if said.lower() in p), None)) is not None:
         return pair[side].capitalize() if current[0].isupper() else pair[side]
-    if isinstance(value, bool):
+    if isinstance(value, bool) or (pair and " " in said):
         return None
     if quote := setting["quote"]:
         return None if quote in said or "\\" in said else said

@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from ..understanding.keywords import keywords, singular
-from ..understanding.rows import table_in
+from ..understanding.rows import Table
 
 _ADDING_UP = r"\b(?:totals?|sum|altogether|in all|adds? up)\b|一共|总共|合计|总计|总[金数]?额|加起来"
 _LEAST = r"\b(?:fewest|least|lowest|smallest|cheapest)\b|最(?:少|低|小|便宜)"
@@ -34,10 +34,10 @@ class Finding(NamedTuple):
     label: str = ""
 
 
-def worked_out(text: str, question: str) -> Finding | None:
-    """None unless the text is a table and every word of the question is accounted for. Blocks."""
+def worked_out(table: Table, question: str) -> Finding | None:
+    """None unless every word of the question is accounted for."""
     adds, least, greatest = (bool(re.search(words, question, re.I)) for words in (_ADDING_UP, _LEAST, _GREATEST))
-    if adds + least + greatest != 1 or len(table := table_in(text)) < 2:
+    if adds + least + greatest != 1 or len(table) < 2:
         return None
     head, *rows = table
     if (at := _column(head, rows, question)) is None or any(re.search(_ADDING_UP, ",".join(r), re.I) for r in rows):
@@ -57,11 +57,11 @@ def worked_out(text: str, question: str) -> Finding | None:
     return Finding(head[at].strip(), extreme, label=label)
 
 
-def row_asked_for(text: str, question: str) -> str | None:
-    """The one row that a question names, with its columns' names, if the question asks for nothing more. Blocks."""
-    head, *rows = table_in(text) or [[]]
+def row_asked_for(table: Table, question: str) -> str | None:
+    """The one row that a question names, with its columns' names, if the question asks for nothing more."""
+    head, *rows = table or [[]]
     asked = _words(_ASKING.sub(" ", _LOOKING_UP.sub(" ", question))) - _words(" ".join(head))
-    if len(head) < 2 or not asked or re.search(f"{_ADDING_UP}|{_LEAST}|{_GREATEST}", question, re.IGNORECASE):
+    if not asked or re.search(f"{_ADDING_UP}|{_LEAST}|{_GREATEST}", question, re.IGNORECASE):
         return None
     if len(named := [row for row in rows if asked <= _words(row[0])]) != 1 or any(map(_AMOUNT.fullmatch, head)):
         return None

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections.abc import Callable
 from contextlib import aclosing
 from datetime import datetime
 from typing import Any
@@ -11,23 +12,26 @@ from ..budget import clipped
 from ..phrases import as_text
 from ..steps import Step, Stop
 from ..turn import Turn
-from ..understanding.keywords import keywords
+from ..understanding.keywords import keywords, subject_of
+from ..understanding.words import SETTINGS_SUFFIXES
 from .at_once import reply_at_once
 from .cleaning import code_in, is_looping
+from .looking_up import looked_up
+from .numbers import in_digits
 from .passages import bearing_on, named_part, new_results, ranked
-from .tables import row_asked_for, worked_out
 
 # With nothing done, a reply that opens like this claims something that did not happen.
 _CLAIM = re.compile(
     r"\W*(?:(?:sure|ok|okay|done|alright|all right)\W+)?(?:"
     r"(?:I(?:['’]ve| have)? (?:just |now |successfully )?|(?:the )?file \S* ?(?:has been|was) |)"
     r"(?:created|deleted|removed|saved|renamed|moved|copied|appended|edited|updated|executed|added to|undid)\b"
-    r"|(?:Read|Revised|Listed) [\w/-]+\.\w|Ran `|I['’]ll remember:|记住了："
+    r"|(?:Read|Wrote|[a-z]+ed) (?:to )?`?[\w/-]+\.\w|Ran `|I['’]ll remember:|记住了："
     r"|(?:好的\W*)?(?:我|文件)?已经?(?:成功|为[你您]|帮[你您])?(?:创建|删除|保存|移动|复制|修改|添加|运行|读取|撤销))",
     re.IGNORECASE,
 )
 _MAY_BECOME_A_CLAIM = re.compile(
-    r"\W*(?:sure|ok|done|al|I\b|the\b(?: file|\s*$)|file|Added|Read|Revised|Ran|Listed|好|我|文件|已|$)", re.IGNORECASE
+    r"\W*(?:sure|ok|done|al|I\b|the\b(?: file|\s*$)|file|Read|Wrote|Ran|[a-z]+ed\b|[a-z]+$|好|我|文件|已|$)",
+    re.IGNORECASE,
 )
 _PARAGRAPH_END = re.compile(r"(?<=.{100})[.。!！]\n\n")
 _GOES_ON = re.compile(r"```|[:：]\n|^\s*(?:\d+\.|[-*]) ", re.MULTILINE)
@@ -35,16 +39,35 @@ _WANTS_MORE = re.compile(r"\b(?:more|detail|steps?|list|example|compare)|详细|
 _POINTS_BACK = re.compile(r"\b(?:it|that|this|those|them|why|output|error|result)\b|[这那它]|为什么|结果|输出", re.I)
 _ASKS_THE_TIME = re.compile(r"\btime\b.*\b(?:now|is it)\b|\b(?:how long|hours?) (?:until|till)\b|现在|几点", re.I)
 _BEARS_ON_IT = 0.2
-_ASKS_FOR_A_VALUE = re.compile(
-    r"\bwhat(?:['’]s| is) the (?!(?:total|sum|average|mean|number|count|\w+est|main|gist|point)\b)(\w+(?: \w+)?)", re.I
+_NOT_THERE = re.compile(
+    r"not (?:\w+ )?(?:mention|specif|provid|stat[ei]|say|contain)|no (?:\w+ )?(?:information|mention)"
 )
+_SENTENCE_END = re.compile(r"(?<=\w\w)[.!?]\s|[\n。]")
 _ABOUT_THE_PAST = re.compile(r"\b(?:did|have) you\b|\bwhat happened\b|刚才|了吗|了什么", re.IGNORECASE)
 
 
+class _Unsound(Exception):
+    """The answer's first sentence did not pass its check."""
+
+
 async def speak(
-    turn: Turn, instruction: str, max_tokens: int, *, guard: bool = False, short: bool = False, **options: Any
+    turn: Turn,
+    instruction: str,
+    max_tokens: int,
+    *,
+    guard: bool = False,
+    short: bool = False,
+    check: Callable[[str], bool] | None = None,
+    **options: Any,
 ) -> str:
-    """Stream the model's answer into the reply, and return it. A `short` one ends with its first whole paragraph."""
+    """Stream the model's answer into the reply, and return it. A `short` one ends with its first whole paragraph.
+    Its first sentence waits for any `check`."""
+
+    def show() -> None:
+        if check and not shown and not check(said):
+            raise _Unsound
+        (turn.stream if shown else turn.say)(said[shown:])
+
     said, shown = "", 0
     async with aclosing(turn.generate(instruction, max_tokens, **options)) as pieces:
         async for piece in pieces:
@@ -57,14 +80,16 @@ async def speak(
                     raise Stop(turn.phrase("nothing_done"), "done")
                 if _MAY_BECOME_A_CLAIM.match(said) and len(said.encode()) < 28:
                     continue
+            if check and not shown and not _SENTENCE_END.search(said):
+                continue
             if said:
-                (turn.stream if shown else turn.say)(said[shown:])
+                show()
             shown = len(said)
             if is_looping(said):
                 break
     if not said.strip():
         raise Stop(turn.phrase("no_answer"))
-    (turn.stream if shown else turn.say)(said[shown:])
+    show()
     if turn.cut_off:
         turn.say(turn.phrase("cut_off"))
     return said.strip()
@@ -121,36 +146,46 @@ async def answer(turn: Turn, step: Step) -> None:
     """A question about the last result."""
     text = named_part(turn, step.slots.get("pasted") or turn.focus.text, step.brief)
     question = step.brief.replace(step.slots.get("file") or "\0", " ")
-    if found := await asyncio.to_thread(worked_out, text, question):
-        facts = {"column": as_text(found.column), "amount": found.amount, "rows": found.rows}
-        turn.focus.hold(found.label or str(found.amount))
-        turn.say(turn.phrase("stands_out" if found.label else "total", label=as_text(found.label), **facts))
-        return
-    if row := await asyncio.to_thread(row_asked_for, text, question):
-        turn.focus.hold(row)
-        turn.say(as_text(row))
-        return
-    if turn.chinese and not (await turn.model()).capable and (lines := re.findall(r"(?m)^(?!#+ ).*\S.*", text)):
+    is_settings = turn.focus.source.rpartition(".")[2] in SETTINGS_SUFFIXES
+    if found := await asyncio.to_thread(looked_up, text, question, chinese=turn.chinese, is_settings=is_settings):
+        turn.focus.hold(found.result)
+        return turn.say(found.sentence)
+    is_capable = (await turn.model()).capable
+    if turn.chinese and not is_capable:
         # A small model garbles Chinese; the text's own words are the better answer.
-        best = await ranked(turn, lines, step.brief)
-        if best[0][0] < _BEARS_ON_IT:
-            raise Stop(turn.phrase("not_in_it"), "done")
-        close = sorted(index for score, index in best[:3] if score > best[0][0] * 0.75)
-        turn.say(_quoted("\n\n".join(clipped(lines[index], 200) for index in close)))
-        return
+        return await _quote_the_answer(turn, text, step.brief)
     passages = await bearing_on(turn, text, step.brief, await reading_limit(turn))
     instruction = f"{passages.strip()}\n\n{turn.phrase('ask_from_text')}{step.brief}"
-    if (subject := _ASKS_FOR_A_VALUE.search(question)) and not keywords(subject[1]) & keywords(passages):
-        # Asked for what a text does not name, a model may make a figure up, so this answer is checked first.
-        said = (await turn.write(instruction, 80)).strip()
-        if not said or set(re.findall(r"\d+", said)) - set(re.findall(r"\d+", instruction)):
-            raise Stop(turn.phrase("not_in_it"), "done")
-        turn.say(said)
-    else:
-        said = await speak(turn, instruction, 300)
-    turn.focus.hold(said)
+
+    def is_sound(sentence: str) -> bool:
+        """A small model makes up figures, and overlooks a line that has the question's own words."""
+        figures = {number.lstrip("0") for number in re.findall(r"\d+", sentence.replace(",", ""))}
+        overlooks = _NOT_THERE.search(sentence) and subject_of(question) & keywords(passages)
+        return figures - {""} <= _figures(instruction) and not overlooks
+
+    try:
+        turn.focus.hold(await speak(turn, instruction, 300, check=None if is_capable else is_sound))
+    except _Unsound:
+        return await _quote_the_answer(turn, text, step.brief)
     if passages != text:
         turn.say(turn.phrase("from_passages"))
+
+
+async def _quote_the_answer(turn: Turn, text: str, question: str) -> None:
+    lines = re.findall(r"(?m)^(?!#+ ).*\S.*", text)
+    best = await ranked(turn, lines, question)
+    if not best or best[0][0] < _BEARS_ON_IT:
+        raise Stop(turn.phrase("not_in_it"), "done")
+    close = sorted(index for score, index in best[:3] if score > best[0][0] * 0.75)
+    quoted = [clipped(lines[index], 200) for index in close]
+    turn.focus.hold("\n".join(quoted))
+    turn.say(_quoted("\n\n".join(quoted)))
+
+
+def _figures(text: str) -> set[str]:
+    """With 03 as 3, and 1,200 both whole and in parts, since it may be two cells of a row."""
+    numbers = re.findall(r"\d+", f"{in_digits(text)} {text} {text.replace(',', '')}")
+    return {number.lstrip("0") for number in numbers}
 
 
 async def quote(turn: Turn, step: Step) -> None:

@@ -42,3 +42,11 @@ def with_value(text: str, about: str, new: str) -> str | None:
     if len(best) != 1 or (not most and (wanted or new[0].isdigit())):
         return None
     return text[: best[0][0]] + new + text[best[0][1] :]
+
+
+def with_stated_value(text: str, name: str, new: str) -> str | None:
+    """In "the budget is three thousand", what follows the name, if the text says that once."""
+    name = re.sub(r"(?i)^(?:the|my|our) ", "", name)
+    stated = rf"(?i:{re.escape(name)})(?: is | are |[是为])(?P<value>[^\n,;，。；]{{1,20}}?)(?=[,;，。；]|\.(?!\d)|$)"
+    found = list(re.finditer(stated, text, re.MULTILINE)) if name else []
+    return text[: found[0].start("value")] + new + text[found[0].end("value") :] if len(found) == 1 else None

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from ..abilities.literal_edits import REMOVAL
 from ..abilities.passages import names_a_part
 from ..naming import code_language, free_name
+from ..project import is_test, test_of
 from ..thread import Question
 from ..understanding.finder import FOLDER_WORD, is_pronoun, written_name
 from ..understanding.intent import Intent
@@ -19,6 +20,7 @@ from .talk import TO_DO, changes_a_to_do, remember
 from .writing import code, names_a_place, reworks_unsaved_text
 
 _DESCRIBES_CODE = re.compile("function|method|comment|函数|方法|注释", re.IGNORECASE)
+_A_NEW_TEST = re.compile(r"\b(?:an?|another|some)(?: \w+)? tests?\b|[加写补].{0,6}测试", re.IGNORECASE)
 _EMPTIES = re.compile(r"\b(?:clear|empty)\b(?! out| away| (?:file|folder|director))|清空", re.IGNORECASE)
 _AFTER_THE_END = re.compile(r"\b(?:p\.? ?s|postscript|append|bottom|end|under|below|after)\b|末尾|最后", re.I)
 _AS_WRITTEN = re.compile(r"[=(){}<>:：;#\"“'`\n]|\bimport\b")
@@ -26,7 +28,7 @@ _RENAME = re.compile(r"renam|\bcall|\bname|same (?:folder|place)|同一个|改�
 
 
 async def append(draft: Draft, intent: Intent) -> None:
-    if "unnamed" in intent.slots and not intent.slots["text"]:
+    if intent.slots.get("text") == "":
         raise Question(draft.turn.phrase("what_text"), intent, "text")
     if reworks_unsaved_text(draft, intent):
         return None
@@ -83,6 +85,15 @@ async def edit(draft: Draft, intent: Intent) -> None:
         # Putting something in a file that is not there yet is writing it.
         return await code(draft, Intent("code", intent.text, {"to": name}))
     path = await draft.files.file(intent)
+    if (
+        _A_NEW_TEST.search(intent.order)
+        and path.endswith(".py")
+        and not is_test(path)
+        and not written_name(intent.order)
+    ):
+        if not (tests := test_of(path, draft.finder.names)):
+            return await code(draft, Intent("code", f"{intent.order} Write the tests for {path}", {}))
+        draft.files.expect(path := tests)
     draft.add("revise_draft" if draft.is_own_draft(path) else "edit_file", intent, path=path).brief = intent.text
 
 

@@ -20,7 +20,8 @@ _IN_A_FOLDER = re.compile(
     r"\b(?:in|inside|under|into) (?:the |my )?([\w./-]+)|在 ?([\w./-]+?) ?(?:文件夹|目录|[里下中])", re.IGNORECASE
 )
 _IN_THERE = re.compile(
-    r"\b(?:in|inside) (?:it|there|th(?:at|e) new folder|that folder)\b|在里[面头]|在那里", re.IGNORECASE
+    r"\b(?:in|inside) (?:it|there|th(?:at|e) new folder|that folder|the folder (?:you|we|I))\b|在里[面头]|在那里",
+    re.IGNORECASE,
 )
 
 

@@ -8,7 +8,7 @@ from ..abilities.amending import with_new_value
 from ..steps import Stop
 from ..thread import Question
 from ..turn import Turn
-from ..understanding.finder import Finder, written_name
+from ..understanding.finder import Finder, is_pronoun, written_name
 from ..understanding.intent import Intent
 from ..understanding.pointing import by_order
 from ..understanding.wording import is_question
@@ -26,7 +26,7 @@ _AGAIN = re.compile(
 )
 _DO_IT = re.compile(r"(?:\w+\W+)?do (?:it|that|the same) (?:in|to|for|with)\b", re.IGNORECASE)
 _CARRIES_ON = re.compile(r"\b(?:too|as well|also|same|instead)\b|也|还有|再", re.IGNORECASE)
-_LOOKS = re.compile(r"(?:read|show me) (?!me\b)", re.IGNORECASE)
+_LOOKS = re.compile(r"(?:read|show me|open) (?:the|my|\S+\.\w)|[看读]一?下|打开", re.IGNORECASE)
 _NOW = r"(?:(?:and|now|then|ok|okay|oh|also|please)\W+)*"
 _SO_MANY = re.compile(
     rf"{_NOW}make (?:it|that) (\d+(?:\.\d+)?) ((?!instead|please|then)[a-z]+ [a-z]+)\W*", re.IGNORECASE
@@ -36,6 +36,7 @@ _THE_SAME_FOR = re.compile(
     rf"{_NOW}(?:do )?(?:the )?same (?:for|with) ([\w./ -]+?)(?:,? (?:and save it )?(?:into|in|as|to) (\S+\.\w+))?\W*",
     re.IGNORECASE,
 )
+_A_PLACE = re.compile(r"(?:\b(?:to|in|on|into|onto) |[到进在往])$", re.IGNORECASE)
 _SURE = 0.8
 
 
@@ -63,11 +64,21 @@ async def in_context(turn: Turn, intents: list[Intent], finder: Finder) -> list[
     for intent in intents:
         if intent.action == "same" or (intent.slots.keys() == {"file"} and _DO_IT.match(intent.order)):
             intent = the_same(intent, last, finder)
+        elif _adds_a_thing(intent, last, finder):
+            intent = replace(intent, slots={"text": intent.slots["file"]})
         elif intent.action == "edit":
             intent = with_its_subject(intent, last)
         intent = spelled_out(turn, intent)
         whole.append(last := intent if whole else await with_its_source(turn, intent, finder))
     return whole
+
+
+def _adds_a_thing(intent: Intent, last: Intent | None, finder: Finder) -> bool:
+    """In a run of additions, a lone argument that names no file is the next item."""
+    words = intent.slots.get("file", "")
+    if not last or intent.action != "append" or last.action != "append" or len(intent.slots) != 1 or is_pronoun(words):
+        return False
+    return not (written_name(words) or finder.by_words(words) or _A_PLACE.search(intent.order.partition(words)[0]))
 
 
 def _restated(turn: Turn, finder: Finder) -> Intent | None:
@@ -101,10 +112,14 @@ async def _answered(turn: Turn, question: Question, intents: list[Intent], finde
         # One word, such as "north", is no request, whatever it was taken for.
         is_new_request = is_new_request and bool(first.slots or not question.choices or len(text) > 20)
         value = None if is_new_request or _NEGATION.search(text) else await _file(question, text, finder)
-    elif text.endswith(("?", "？")) or (
-        is_new_request
-        and question.slot not in first.slots
-        and ("file" in first.slots or first.action in ("test", "undo"))
+    elif (
+        text.endswith(("?", "？"))
+        or (_LOOKS.match(text) and finder.mentioned(text))
+        or (
+            is_new_request
+            and question.slot not in first.slots
+            and ("file" in first.slots or first.action in ("test", "undo"))
+        )
     ):
         value = None
     else:

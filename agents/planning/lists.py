@@ -7,14 +7,14 @@ from ..abilities.literal_edits import REMOVAL
 from ..abilities.passages import names_a_part
 from ..understanding.finder import is_pronoun, written_name
 from ..understanding.intent import Intent
-from ..understanding.peeking import has_item
+from ..understanding.peeking import has_boxes, has_item
 from ..understanding.pointing import BY_ORDER
 from .draft import Draft
 from .locating import EXCEPTION
 
 _NO_LONGER = re.compile(
-    r"\b(?:lose|bin|ditch|tick|got|bought|finished|can go|(?:n['’]t|no longer|not) (?:need|want))\b"
-    r"|n['’]t (?:need|want)|(?<!\bas )\bdone\b|不[要用]|[好完]了",
+    r"\b(?:lose|bin|ditch|tick|got|bought|finished|can go|off|(?:n['’]t|no longer|not) (?:need|want))\b"
+    r"|n['’]t (?:need|want)|\bdone\b|不[要用]|[好完]了|勾|完成",
     re.IGNORECASE,
 )
 _A_FILE = re.compile(
@@ -22,8 +22,10 @@ _A_FILE = re.compile(
     re.IGNORECASE,
 )
 _NOT_A_WHOLE_ITEM = re.compile(
-    r"\b(?:words?|letters?|commas?|spaces?|duplicates?|blank|empty|all|every|mark)\b|[词字]|重复|所有", re.IGNORECASE
+    r"\b(?:words?|letters?|commas?|spaces?|duplicates?|blank|empty|all|every|turn|switch)\b|[词字]|重复|所有",
+    re.IGNORECASE,
 )
+_MARKS = re.compile(r"\bmark\b|\bas done\b|标", re.IGNORECASE)
 _OFF_A_LIST = re.compile(r"\b(?:from|off|out of|on)\b|[里中上从]", re.IGNORECASE)
 _OF_SEVERAL = re.compile(r"\b(?:those|them|two)\b|两个", re.IGNORECASE)
 
@@ -46,11 +48,16 @@ async def take_for_an_item(draft: Draft, intent: Intent) -> bool:
     path = named[0] if named else finder.current
     if not path or _A_FILE.search(order) or _NOT_A_WHOLE_ITEM.search(order) or names_a_part(order):
         return False
+    if _MARKS.search(order) and not await asyncio.to_thread(has_boxes, finder.root, path):
+        return False
     # What is to be spared must never be taken for the target.
     order = EXCEPTION.split(order)[0]
-    if is_on_it := await asyncio.to_thread(has_item, finder.root, path, order):
-        intent.action, intent.slots = "edit", {"file": path, "item": order}
-    return is_on_it
+    old = intent.slots.get("old", "")
+    for words in (order, *[old] * (bool(old) and old in order)):
+        if await asyncio.to_thread(has_item, finder.root, path, words):
+            intent.action, intent.slots = "edit", {"file": path, "item": words}
+            return True
+    return False
 
 
 def _has_a_list_in_view(draft: Draft, order: str) -> bool:

@@ -15,6 +15,7 @@ from ..understanding.intent import Intent
 from ..understanding.keywords import keywords
 from ..understanding.peeking import defining_files
 from ..understanding.pointing import BY_ORDER, EARLIER, OTHER, by_order
+from ..understanding.situation import WRITING
 
 _MOST_CHOICES = 6
 _MOST_AT_ONCE = 12
@@ -25,9 +26,12 @@ EXCEPTION = re.compile(
     r"\b(?:but|except|apart from|other than|keep|leave|not|(?:only|still) (?:need|want))\b|除了|保留|留着|留下|但", re.I
 )
 EVERY = re.compile(r"\b(?:all|both|every|each)\b|所有|全部|都", re.IGNORECASE)
-_THERE = ("it", "there", "in there", "that folder", "里面", "里头", "进去", "那里")
+_THERE = ("it", "there", "in there", "over there", "that folder", "里面", "里头", "进去", "那里")
 _INTO_IT = re.compile(r"\bin(?:to)? (?:it|there)\b|进去|到里[面头]", re.IGNORECASE)
 _WHAT_WAS_WRITTEN = re.compile(r"^(?:the|that|this|my|your) (?:draft|text|wording)$|草稿$|稿子$", re.IGNORECASE)
+A_TEXT = re.compile(r"(?:the|that|this) (?:note|letter|message|e-?mail|poem|notice|memo|story|summary)", re.I)
+_LEAVES_A_TEXT = (*WRITING, "save", "create", "move", "copy", "mkdir")
+_IN_ANOTHER = re.compile(r"\b(?:in|on) (the (?:original|copy|other one))\b(?! [a-z])", re.IGNORECASE)
 _THAT_FOLDER = re.compile(r"\b(?:that|the new) (?:folder|directory)|那个(?:文件夹|目录)", re.IGNORECASE)
 _A_REASON = re.compile(r"\b(?:only|because|since|as|I|we)\b|只|因为|[我别不]", re.IGNORECASE)
 _HERE = re.compile(r"\b(?:here|this|current|project|repo|workspace)\b|当前|这[里儿个]|项目", re.IGNORECASE)
@@ -103,6 +107,7 @@ class Locator:
 
     async def _candidates(self, intent: Intent) -> list[str]:
         finder, phrase = self.finder, _bare(intent.slots.get("file", ""))
+        phrase = phrase or next(iter(_IN_ANOTHER.findall(intent.order[:400])), "")
         # The tagger may leave the pointing word out of the phrase.
         lead = intent.order.partition(phrase or "\0")[0][-4:] if not phrase.isascii() else ""
         if not finder.exact(phrase) and (found := self._pointed_at(lead + phrase)):
@@ -112,7 +117,8 @@ class Locator:
             if not found and not self._planned and len(listed := self._last_listed()) == 1:
                 return listed
             return found or ([] if phrase else await self._defining(intent))
-        if _WHAT_WAS_WRITTEN.search(phrase) and not finder.mentioned(phrase):
+        is_in_hand = A_TEXT.fullmatch(phrase) and self._turn.session.thread.past.action in _LEAVES_A_TEXT
+        if (is_in_hand or _WHAT_WAS_WRITTEN.search(phrase)) and not finder.mentioned(phrase):
             return []
         found = self._among_planned(phrase) or await finder.find(phrase)
         if len(found) > 1 and _LATEST.search(intent.order):
@@ -174,8 +180,13 @@ class Locator:
         return list(dict.fromkeys(paths[0] for paths in found if len(paths) == 1))
 
     async def file(self, intent: Intent) -> str:
-        if path := await self.named(intent) or self.finder.current:
+        if path := await self.named(intent):
             return path
+        if A_TEXT.fullmatch(intent.slots.get("file", "")) and self.is_folder(self.finder.current or "\0"):
+            # A folder that was just made for it is not the note.
+            self.finder.current = next((p for p in reversed(self._turn.focus.files) if not self.is_folder(p)), "")
+        if self.finder.current:
+            return self.finder.current
         raise Question(self._turn.phrase("which_file"), intent, "file")
 
     async def files(self, intent: Intent) -> list[str]:
@@ -189,7 +200,8 @@ class Locator:
                 return named[0]
             if _THAT_FOLDER.search(intent.order) and (folder := self.last_folder()):
                 return folder
-            return self.finder.current if phrase and self.is_folder(self.finder.current or "\0") else "."
+            is_meant = phrase == "it" or (phrase and self.is_folder(self.finder.current or "\0"))
+            return self.finder.current if is_meant and self.exists(self.finder.current or "\0") else "."
         found = self._among_planned(phrase) or self.finder.exact(phrase) or self.finder.by_words(phrase, folders=True)
         if not found and _HERE.search(phrase):
             return "."

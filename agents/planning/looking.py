@@ -2,15 +2,15 @@
 
 import asyncio
 import re
-from pathlib import PurePosixPath
+from dataclasses import replace
 
 from ...tools.desktop import has_desktop
 from ..abilities.passages import names_a_part
 from ..steps import Stop
 from ..thread import Question
 from ..understanding.intent import Intent
-from ..understanding.keywords import keywords
-from ..understanding.peeking import has_any_word
+from ..understanding.keywords import keywords, subject_of
+from ..understanding.peeking import best_for
 from ..understanding.pointing import OTHER
 from .draft import Draft
 
@@ -21,6 +21,7 @@ _TYPE = re.compile(
     re.I,
 )
 _ABOUT_THE_PROJECT = re.compile(r"\b(?:project|repo|repository|codebase|app)\b|项目|仓库", re.IGNORECASE)
+_POINTS_BACK = re.compile(r"\b(?:its?|that|s?he|they|her|his|them|those)\b|[它她他]", re.IGNORECASE)
 _ADDRESS = re.compile(r"https?://[!-~]+[\w/]")
 
 
@@ -51,6 +52,11 @@ def _files_of_a_type(request: str) -> str | None:
 
 async def search(draft: Draft, intent: Intent) -> None:
     if "text" not in intent.slots and not _files_of_a_type(intent.order):
+        last = draft.turn.session.thread.last_work
+        if "file" in intent.slots and last and last.action in ("ask", "search"):
+            # "No, look in the lease."
+            again = replace(last, slots=last.slots | intent.slots)
+            return await (ask if last.action == "ask" or "text" not in last.slots else search)(draft, again)
         raise Question(draft.turn.phrase("what_search"), intent, "text")
     phrase, finder = intent.slots.get("file", ""), draft.finder
     if len(words := intent.slots.get("text", "")) == 1 and words in "".join(named := finder.mentioned(intent.order)):
@@ -84,15 +90,14 @@ async def ask(draft: Draft, intent: Intent) -> None:
 
 
 async def _better_file(draft: Draft, intent: Intent) -> str | None:
-    """One whose name has a word of the question, when the file in view has none of them."""
-    finder, order = draft.finder, intent.order[:400]
-    if draft.steps or not finder.current or len(named := finder.by_words(order)) != 1:
+    """One that has more of the question's words than what is in view."""
+    finder, order, focus = draft.finder, intent.order[:400], draft.turn.focus
+    if draft.steps or "pasted" in intent.slots or _ABOUT_THE_PROJECT.search(order) or finder.mentioned(order):
         return None
-    is_named = keywords(order) & keywords(PurePosixPath(named[0]).stem)
-    is_in_view = keywords(order) & keywords(draft.turn.focus.text[:20_000])
-    if not is_named or is_in_view or await asyncio.to_thread(has_any_word, finder.root, finder.current, order):
+    is_about_a_result = not focus.source and subject_of(order) & keywords(focus.text[:20_000]) and focus.from_tool
+    if is_about_a_result or ((focus.text or finder.current) and _POINTS_BACK.search(order)):
         return None
-    return named[0]
+    return await asyncio.to_thread(best_for, order, finder.root, finder.names, finder.current)
 
 
 async def open_(draft: Draft, intent: Intent) -> None:

@@ -3,6 +3,7 @@
 import re
 
 from ..abilities.commands import known_command, similar_requests
+from ..abilities.counting import asks_for_a_size
 from ..abilities.passages import names_a_part
 from ..naming import code_language
 from ..phrases import as_code
@@ -18,7 +19,9 @@ from .looking import ask, read
 
 _THE_PROGRAM = re.compile(r"^(?:the|my|this|that) (?:app|program|project|script|code)$|^(?:这个)?(?:程序|项目|脚本)$")
 _MESSAGE = re.compile(
-    r"(?:\b(?:message(?: is| saying| to| of)?|call it|say(?:ing)?)[:,]? |(?:备注|信息|说明)[写是为]?[:：]?)(.+)", re.I
+    r"(?:\b(?:message(?: is| saying| to| of)?|call it|say(?:ing)?)[:,]? "
+    r"|(?:(?:备注|信息|说明)[写是为]?|就[说写叫])[:：]?)(.+)",
+    re.I,
 )
 _ONCE_MORE = re.compile(r"\b(?:them|again|once more|re-?run)\b|再|重新", re.IGNORECASE)
 # A longer request to fix something describes the change; a shorter one only points at a failure.
@@ -96,7 +99,7 @@ async def shell(draft: Draft, intent: Intent) -> None:
         intent.slots["text"] = _commit_message(intent, finder.current if draft.steps else draft.turn.focus.changed)
     command = known_command(intent)
     has_a_source = intent.slots.get("path") or (draft.has_result and is_question(intent.order))
-    if not command and "run_command" not in draft.turn.allowed and has_a_source:
+    if (not command or asks_for_a_size(intent.order)) and "run_command" not in draft.turn.allowed and has_a_source:
         # A role with no shell can still read the file and answer.
         return await ask(draft, intent)
     step = draft.add("run_command", intent)

@@ -1,46 +1,37 @@
 """Where the material for a request lies, when the request does not say: in memory, or earlier in the conversation."""
 
+import asyncio
 import re
 from dataclasses import replace
 
-from ..naming import code_language
 from ..turn import Turn
 from ..understanding.finder import Finder, is_pronoun, written_names
 from ..understanding.intent import Intent
 from ..understanding.items import item_called
-from ..understanding.keywords import keywords
+from ..understanding.keywords import keywords, subject_of
+from ..understanding.peeking import best_for, speaks_of
 from ..understanding.people import PERSON, only_name
 from ..understanding.wording import is_question
+from .talk import TO_DOS
 
 _PERSONAL = re.compile(r"\b(?:my|our|(?:do|am|did|have) I)\b|我", re.IGNORECASE)
+_ASKS_FOR_ADVICE = re.compile(r"\b(?:how(?! much| many)|should|why)\b|怎么", re.IGNORECASE)
+_OF_OUR_TALK = re.compile(
+    r"\b(?:did (?:you|I (?:say|tell|ask))|(?:I|you) (?:said|told|asked)|we (?:do|make|talk|work)\w*"
+    r"|remember|last time)\b|(?:我|你)(?:[说讲问]过|跟你|告诉)|记得|上次|之前|昨天|刚才",
+    re.IGNORECASE,
+)
 _SOMEONE_IN_IT = re.compile(r"\b(?:s?he|they|her|his|him|their|which one)\b|[她他]", re.IGNORECASE)
 _SOMEONES_TASTE = re.compile(r"[Ww]hat does (?:[A-Z]\w+\.? ){1,2}(?:like|prefer|love|hate)\W*$")
 _S_HE = re.compile(r"s?he\b", re.IGNORECASE)
+_QUOTES = re.compile(r"[\"“‘「:：]|(?<!\w)'")
 _ADDS_A_PERSON = re.compile(r"\b(?:add|put) (?:her|him) (?:to|on|in)\b|把[她他][加写记放]", re.IGNORECASE)
-_LEANS = re.compile(r"^(?:that|those) \w+ and\b|\w+ing (?:that|it)$", re.IGNORECASE)
-_SMALL_TALK = keywords(
-    "much many long about have has get got like good can time know tell mean way where why 什么 多少"
-)
 _THE_THING = re.compile(r"\b(?:the|that|this|your) (\w+)|(?:把|将|那[首篇段个份]|刚才的)(\w{1,8})", re.IGNORECASE)
 _TOPIC = re.compile(r"\b(?:about|on|for|to|of|saying|that)\b", re.IGNORECASE)
-_DETAIL = r"(?:\w+ )?(?:name|number|address|date|price|total|title|email|value|version)s?"
-_ADDING = (
-    r"(?:(?:and|now|please|then)\W+)*(?:add|put|append|write|note|jot)(?: down)? "
-    r"({}) (?:down )?(?:to|in|into|on) ([\w./ -]*\w)\W*"
-)
-_A_DETAIL = re.compile(_ADDING.format(rf"the {_DETAIL} of [\w ]+?|(?:her|his|their) {_DETAIL}"), re.IGNORECASE)
-_ONE_OF_THEM = re.compile(_ADDING.format(r"the \w+ one"), re.IGNORECASE)
 _TAKES_A_RESULT = {"save", "append", "create", "rewrite", "translate"}
-_NEAR_THE_TOP = 20_000
 
 
 async def with_its_source(turn: Turn, intent: Intent, finder: Finder) -> Intent:
-    picked = _A_DETAIL.fullmatch(intent.order[:200]) if turn.focus.text and not turn.focus.source else None
-    if picked and not code_language(picked[2]):
-        return Intent("append", intent.text, {"detail": picked[1], "file": picked[2]})
-    chosen = _ONE_OF_THEM.fullmatch(intent.order[:200]) if not turn.focus.from_tool else None
-    if chosen and (item := item_called(turn.focus.text, chosen[1])):
-        return Intent("append", intent.text, {"text": item, "file": chosen[2]})
     if intent.action in _TAKES_A_RESULT:
         _turn_back_to_a_result(turn, intent)
     if intent.action not in ("chat", "recall", "ask", "search") or "pasted" in intent.slots:
@@ -49,36 +40,45 @@ async def with_its_source(turn: Turn, intent: Intent, finder: Finder) -> Intent:
         return intent
     if finder.mentioned(intent.order):
         return replace(intent, action="recall") if await _a_fact_says_it_all(turn, intent) else intent
-    if await _memory_has_it(turn, intent):
+    if TO_DOS.search(intent.order) and intent.action != "chat":
         return replace(intent, action="recall")
-    if is_pronoun(intent.slots.get("file", "")) and _open_file_has_it(turn, intent):
+    is_open = is_pronoun(intent.slots.get("file", "")) and await _open_file_has_it(turn, intent, finder)
+    if await _memory_has_it(turn, intent, turns_too=not is_open):
+        return replace(intent, action="recall")
+    if is_open:
         return replace(intent, action="ask", slots={"file": turn.focus.file})
+    if path := await _paper_that_has_it(turn, intent, finder):
+        return replace(intent, action="ask", slots={"file": path})
     # Left to a model, the tastes of someone whom it has never heard of are made up.
     return replace(intent, action="recall") if _SOMEONES_TASTE.match(intent.order) else intent
 
 
 def spelled_out(turn: Turn, intent: Intent) -> Intent:
     """Words to keep that lean on what was just said would mean nothing in a file or in memory."""
-    thread, text = turn.session.thread, intent.slots.get("text", "")
-    if intent.action == "remember" and (who := _S_HE.match(text)) and (name := only_name(thread.last_request)):
-        return replace(intent, text=name + text[who.end() :], slots={})
-    if intent.action not in ("append", "create") or re.search("[\"“'‘「:：]", intent.order.replace("'s", "")):
+    focus, slots = turn.focus, dict(intent.slots)
+    text, detail = slots.get("text", ""), slots.pop("detail", "")
+    if intent.action == "remember" and (who := _S_HE.match(text)):
+        name = only_name(turn.session.thread.last_request)
+        return replace(intent, text=name + text[who.end() :], slots={}) if name else intent
+    if intent.action not in ("append", "create") or _QUOTES.search(intent.order):
+        return replace(intent, slots={"text": detail} | slots) if detail else intent
+    if PERSON.fullmatch(detail or text) or _ADDS_A_PERSON.search(intent.order):
+        request = turn.text.replace(slots.get("file") or slots.get("to") or "\0", " ")
+        if name := only_name(request) or (not focus.from_tool and only_name(focus.text)):
+            return replace(intent, slots=slots | {"text": name})
+        if not focus.text:
+            return replace(intent, slots=slots | {"text": ""})
+        detail = detail or text
+    if not detail:
         return intent
-    if intent.action == "append" and (_ADDS_A_PERSON.search(intent.order) or PERSON.fullmatch(text)):
-        request = turn.text.replace(intent.slots.get("file") or "\0", " ")
-        name = only_name(request) or (not turn.focus.from_tool and only_name(turn.focus.text))
-        return replace(intent, slots=intent.slots | ({"text": name} if name else {"text": "", "unnamed": ""}))
-    if (
-        thread.past.action in ("ask", "chat", "shell")
-        and turn.focus.text
-        and not is_pronoun(text)
-        and _LEANS.search(text[:200])
-    ):
-        return replace(intent, slots=intent.slots | {"detail": text})
-    return intent
+    if not (focus.text or len(turn.text) > len(intent.text)):
+        # With no result to point at, the words are meant as they are.
+        return replace(intent, slots={"text": detail} | slots)
+    item = None if len(turn.text) > len(intent.text) else item_called(focus.text, detail)
+    return replace(intent, slots=slots | ({"text": item} if item else {"detail": detail}))
 
 
-async def _memory_has_it(turn: Turn, intent: Intent) -> bool:
+async def _memory_has_it(turn: Turn, intent: Intent, *, turns_too: bool) -> bool:
     """What the user said outranks a file that merely has a setting of that name."""
     may_be_meant = _PERSONAL.search(intent.order) or (intent.action == "ask" and not turn.focus.text)
     if not may_be_meant or (intent.action == "search" and intent.confidence > 0.9):
@@ -86,29 +86,41 @@ async def _memory_has_it(turn: Turn, intent: Intent) -> bool:
     found = await turn.session.memory.recall(intent.order, asked=False, limit=1)
     if intent.action == "chat":
         # "How do I clean my bike?" is not answered by where the bike is kept.
-        return (
-            bool(found) and found[0].kind == "fact" and not re.search(r"(?i)\b(?:how|should|why)\b|怎么", intent.order)
-        )
-    return bool(found)
+        return bool(found) and found[0].kind == "fact" and not _ASKS_FOR_ADVICE.search(intent.order)
+    return bool(found) and (found[0].kind != "turn" or (turns_too and bool(_OF_OUR_TALK.search(intent.order))))
+
+
+async def _paper_that_has_it(turn: Turn, intent: Intent, finder: Finder) -> str | None:
+    """When the rent is due may be in memory, or else in the lease."""
+    order = intent.order[:400]
+    is_personal = intent.action == "chat" and _PERSONAL.search(order) and len(subject_of(order)) > 1
+    if not (intent.action == "recall" or is_personal) or _ASKS_FOR_ADVICE.search(order) or _OF_OUR_TALK.search(order):
+        return None
+    found = await turn.session.memory.recall(order, asked=True, limit=1)
+    if found and found[0].kind != "turn" and subject_of(order) & keywords(found[0].text):
+        return None
+    return await asyncio.to_thread(best_for, order, finder.root, finder.names)
 
 
 async def _a_fact_says_it_all(turn: Turn, intent: Intent) -> bool:
     """A question about the boiler man is not about boiler.log, if what the user once said has all of its words."""
-    asked = keywords(intent.order) - _SMALL_TALK
+    asked = subject_of(intent.order)
     if written_names(intent.order) or len(asked) < 2:
         return False
     found = await turn.session.memory.recall(intent.order, asked=False, limit=1)
     return bool(found) and found[0].kind != "turn" and asked <= keywords(found[0].text)
 
 
-def _open_file_has_it(turn: Turn, intent: Intent) -> bool:
-    seen = turn.focus.seen
-    if not seen or seen.path != turn.focus.file or (intent.action == "search" and intent.confidence > 0.9):
+async def _open_file_has_it(turn: Turn, intent: Intent, finder: Finder) -> bool:
+    focus = turn.focus
+    if not focus.file or (intent.action == "search" and intent.confidence > 0.9) or _OF_OUR_TALK.search(intent.order):
         return False
-    asked = keywords(intent.order) - _SMALL_TALK
-    shared = asked & keywords(seen.text[:_NEAR_THE_TOP])
-    # A long text shares some word with any question.
-    return bool(_SOMEONE_IN_IT.search(intent.order)) or len(shared) > (len(seen.text) > 2000) + len(asked) // 4
+    was_read = focus.seen and focus.seen.path == focus.file
+    if was_read and _SOMEONE_IN_IT.search(intent.order):
+        return True
+    return bool(was_read or focus.changed == focus.file) and await asyncio.to_thread(
+        speaks_of, finder.root, focus.file, intent.order
+    )
 
 
 def _turn_back_to_a_result(turn: Turn, intent: Intent) -> None:

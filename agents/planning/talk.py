@@ -10,7 +10,8 @@ from .draft import Draft
 
 TO_DO = re.compile(r"to-? ?do|reminder|待办|提醒", re.IGNORECASE)
 _CROSSES_OFF = re.compile(rf"{TO_DO.pattern}|\b(?:cross|tick|check)\b.*\boff\b|\bdone\b|划掉|[办做]完", re.I)
-_TO_DOS = re.compile(r"to-? ?do(?:s| list)|待办", re.IGNORECASE)
+TO_DOS = re.compile(r"to-? ?do(?:s| list)|(?:have|need|left|got) to do|待办|[没要]做的?|没[办干]", re.IGNORECASE)
+_CHANGED_TO = re.compile(r"(?i)\bchange .*? (?:reminder|to-?do) to (.*\w)")
 _PERSONA_KEYS = {"me": "user", "you": "name", "tone": "tone"}
 
 
@@ -19,11 +20,17 @@ async def chat(draft: Draft, intent: Intent) -> None:
 
 
 async def recall(draft: Draft, intent: Intent) -> None:
-    if _TO_DOS.search(intent.order) and len(lists := draft.finder.by_words("todo")) == 1:
+    if TO_DOS.search(intent.order) and len(lists := _to_do_lists(draft)) == 1:
         draft.add("read_file", intent, path=lists[0])
         if not draft.turn.session.memory.store.latest("todo", 1):
             return
     draft.add("recall", intent)
+
+
+def _to_do_lists(draft: Draft) -> list[str]:
+    """The one that is named in the user's language comes first."""
+    names = ("待办", "todo") if draft.turn.chinese else ("todo", "待办")
+    return next(filter(None, map(draft.finder.by_words, names)), list[str]())
 
 
 async def remember(draft: Draft, intent: Intent) -> None:
@@ -44,7 +51,7 @@ async def changes_a_to_do(draft: Draft, intent: Intent) -> bool:
     """Plans to cross off or change a remembered to-do, if that is what is meant rather than a file."""
     if not _CROSSES_OFF.search(intent.order) or written_name(intent.order):
         return False
-    new = intent.slots.get("new", "")
+    new = intent.slots.get("new") or next(iter(_CHANGED_TO.findall(intent.order[:400])), "")
     about = intent.order.replace(new or "\0", " ")
     found = await draft.turn.session.memory.search(about, 1, "todo")
     if not found or not keywords(found[0].text) & keywords(about) or draft.finder.mentioned(about):

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from ..abilities.literal_edits import REMOVAL
 from ..abilities.passages import names_a_part, without_part
 from ..naming import code_language, code_suffix, free_name
 from ..phrases import as_code
@@ -11,7 +12,10 @@ from ..project import is_test
 from ..steps import Stop
 from ..understanding.finder import is_pronoun, written_name, written_names
 from ..understanding.intent import Intent
+from ..understanding.items import things_in
+from ..understanding.situation import WRITING
 from .draft import Draft
+from .locating import A_TEXT
 
 _OVERWRITE = re.compile(r"overwrit|replac|覆盖|替换", re.IGNORECASE)
 _UNSAVED = re.compile(r"(?:don['’]?t|not|no need to|without) sav|just show|不[用要]?保?存|别保?存", re.IGNORECASE)
@@ -29,6 +33,8 @@ _NOT_AT_THE_END = re.compile(
 )
 _TESTS_FOR = re.compile(r"\btests? (?:for|of)\b|写.{0,6}测试", re.IGNORECASE)
 _VERSION_OF = re.compile(r"\b(?:version|summary|overview|digest) of ((?:the |my )?[\w./-]+(?: \w+)?)", re.IGNORECASE)
+_DATA = re.compile(r"\b(?:the|my) (?:\w+ ){1,2}(?:file|csv|log|list|spreadsheet|table|data)\b", re.IGNORECASE)
+_A_LIST = re.compile(r"\blist\b|清单", re.IGNORECASE)
 _DEFINITION = re.compile("function|method|class|函数|方法|类", re.IGNORECASE)
 _RESULT_NAMES = {"summarize": "summary", "translate": "translation", "explain": "explained", "rewrite": "revised"}
 
@@ -52,6 +58,8 @@ async def transform(draft: Draft, intent: Intent) -> None:
 
 
 async def rewrite(draft: Draft, intent: Intent) -> None:
+    if names_a_part(intent.order) and REMOVAL.search(intent.order) and reworks_unsaved_text(draft, intent):
+        return
     focus = draft.turn.focus
     held = "" if draft.steps else focus.source if focus.text else focus.file
     path = None if "text" in intent.slots else await draft.files.named(intent) or held
@@ -66,18 +74,29 @@ async def rewrite(draft: Draft, intent: Intent) -> None:
 def reworks_unsaved_text(draft: Draft, intent: Intent) -> bool:
     """Plans an addition or an edit, if it is to what has just been written and not to a file."""
     focus, slots = draft.turn.focus, intent.slots
-    is_in_view = focus.written and focus.written[-1][1] == focus.text and not focus.from_tool and not draft.steps
-    if not is_in_view or not is_pronoun(without_part(slots.get("file", ""))) or draft.finder.mentioned(intent.order):
+    may_edit = "edit_file" in draft.turn.allowed or draft.is_own_draft(focus.file)
+    is_unsaved = not focus.from_tool and draft.turn.session.thread.situation.action in WRITING
+    # A role that may not change a file can still work on its text, to be saved as another.
+    is_a_copy = focus.source and not may_edit and not code_language(focus.source) and intent.action == "edit"
+    if not (focus.text and (is_unsaved or is_a_copy)) or draft.steps:
         return False
-    is_its_own = slots.get("old", "\0").lower() in focus.text.lower() or _PROSE_PART.search(intent.order)
-    if (focus.file and not is_its_own) or (intent.action == "append" and is_pronoun(slots.get("text", ""))):
+    # Going over what one has just composed is still composing.
+    tool = "rewrite" if "rewrite" in draft.turn.allowed or is_a_copy else "compose"
+    if tool not in draft.turn.allowed or (
+        may_edit and focus.file and not _PROSE_PART.search(intent.order) and slots.get("old", "\0") not in focus.text
+    ):
         return False
-    if "rewrite" not in draft.turn.allowed:
+    if not is_pronoun(without_part(slots.get("file", ""))) and not A_TEXT.fullmatch(slots["file"]):
+        return False
+    if draft.finder.mentioned(intent.order.replace(slots.get("text") or slots.get("new") or "\0", " ")):
+        return False
+    if intent.action == "append" and is_pronoun(slots.get("text", "")) and not _PROSE_PART.search(intent.order):
         return False
     slots = {slot: words for slot, words in slots.items() if slot != "file"} | {"in_place": ""}
     if intent.action == "append" and _WORD_FOR_WORD.search(intent.order) and not names_a_place(intent):
         slots["at_the_end"] = ""
-    draft.add("rewrite", replace(intent, slots=slots))
+    intent.action = "rewrite"
+    draft.add(tool, replace(intent, slots=slots))
     return True
 
 
@@ -114,9 +133,22 @@ async def code(draft: Draft, intent: Intent) -> None:
     )
     # A file that the code is to read or test is material for it, not its name.
     tested = _TESTS_FOR.search(intent.order) and next((p for p in named if code_language(p) and not is_test(p)), None)
-    material = tested or next(
-        (path for path in named if not code_language(path) or intent.slots.get("file", "\0") in path), None
+    is_its_home = (
+        not tested
+        and len(named) == len(written_names(intent.order)) == 1
+        and code_language(named[0])
+        and _DEFINITION.search(intent.order)
     )
+    material = tested or next(
+        (
+            path
+            for path in named
+            if not code_language(path) or (intent.slots.get("file", "\0") in path and not is_its_home)
+        ),
+        None,
+    )
+    if not material and (data := _DATA.search(intent.order)) and len(found := draft.finder.mentioned(data[0])) == 1:
+        material = found[0]
     if material:
         draft.add("read_file", intent, path=material).feeds = True
         name = PurePosixPath(material).name
@@ -124,9 +156,6 @@ async def code(draft: Draft, intent: Intent) -> None:
         intent = replace(intent, slots=slots)
         if tested and "to" not in slots and not written_name(intent.order.replace(name, "")):
             slots["to"] = free_name(f"{'tests/' * draft.files.is_folder('tests')}test_{name}", draft.files.exists)
-    is_its_home = (
-        not material and len(named) == len(written_names(intent.order)) == 1 and _DEFINITION.search(intent.order)
-    )
     path = named[0] if is_its_home else draft.new_path(intent, intent.order, suffix)
     if draft.files.exists(path) and _DEFINITION.search(intent.order):
         draft.files.expect(path)
@@ -147,6 +176,8 @@ async def create(draft: Draft, intent: Intent) -> None:
         return None
     if text and code_language(path) not in ("", "ini") and not re.search(r"[=(){}<>:;#]", text):
         return await code(draft, intent)
+    if _A_LIST.search(intent.order) and not re.search(rf"[\"'“「]{re.escape(text)}", intent.order):
+        text = "\n".join(things_in(text))
     draft.write(intent, path, replace=True).arguments["content"] = text and text.rstrip("\n") + "\n"
 
 

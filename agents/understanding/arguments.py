@@ -32,6 +32,7 @@ _AFTER_A_COLON = re.compile(r"(?:\w\.[a-z]{2,4}|says|saying|reads|写上?|内容
 _GIVEN_TEXT = re.compile(r"\bthis\b[^:]{0,40}: (.{8,})", re.IGNORECASE)
 _DELETES = re.compile(r"\b(?:delete|remove|erase|get rid of) ((?:the|my|that) [\w -]*\w)[.!?]?$", re.IGNORECASE)
 _REPLACES = re.compile(r"\breplace ((?:(?! in )[\w '-])+?) with (.+)", re.IGNORECASE)
+_LETTER_BY_LETTER = re.compile(r"(?:[A-Z]-){3,}[A-Z]")
 _TAKES_A_DESTINATION = {"summarize", "translate", "rewrite", "move", "copy"}
 
 
@@ -62,6 +63,11 @@ def arguments_of(
         slots["file"] = target[1]
     if action == "edit" and "old" not in slots and "key" not in slots and (swap := _REPLACES.search(order[:400])):
         slots |= {"old": swap[1]} if swap[2].startswith(slots.get("new", "\0")) else {}
+    if action == "edit" and "old" in slots and "new" not in slots:
+        swap = re.search(rf"(\w+),? (?:instead of|rather than|not) {re.escape(slots['old'])}", order[:400])
+        slots |= {"new": swap[1]} if swap else {}
+    if _LETTER_BY_LETTER.fullmatch(slots.get("new", "")):
+        slots["new"] = slots["new"].replace("-", "").capitalize()
     if action == "create" and _EMPTY.search(order.replace(slots.get("text", "\0"), "")):
         slots.pop("text", None)
     if action == "edit" and slots.get("new", "").lower() in ("off", "out") and _TAKES_OFF.search(order):

@@ -2,15 +2,18 @@
 
 A file is named after its action and holds one request a line, with arguments marked as `[slot:words]`.
 A line of shell.txt ends with ` => command`. A line of chains.txt is `action=request` parts joined by `|`.
+The files in conversations/ have such lines too, each said after the one above it, up to a blank line.
 """
 
 import random
 import re
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...core.text import is_chinese
+from .situation import Situation
 
 FOLDER = Path(__file__).parent.parent / "examples"
 
@@ -33,6 +36,7 @@ class Example:
     action: str
     marked: str
     command: str = ""
+    situation: Situation = field(default_factory=Situation)
 
     @property
     def text(self) -> str:
@@ -50,13 +54,26 @@ class Example:
 def read_examples() -> list[list[Example]]:
     """Every request, as the list of its steps."""
     requests: list[list[Example]] = []
-    for path in sorted(FOLDER.glob("*.txt")):
-        for line in path.read_text(encoding="utf-8").splitlines():
-            if path.stem == "chains":
-                requests.append([Example(*part.split("=", 1)) for part in line.split("|")])
-            else:
-                requests.append([Example(path.stem, *line.split(" => ", 1))])
+    for path in sorted(FOLDER.rglob("*.txt")):
+        text = path.read_text(encoding="utf-8")
+        if path.parent != FOLDER:
+            requests += [request for lines in text.split("\n\n") for request in _conversation(lines)]
+        elif path.stem == "chains":
+            requests += [request for line in text.splitlines() for request in _conversation(line)]
+        else:
+            requests += [[Example(path.stem, *line.split(" => ", 1))] for line in text.splitlines()]
     return requests
+
+
+def _conversation(lines: str) -> Iterator[list[Example]]:
+    situation = Situation()
+    for line in lines.strip().splitlines():
+        steps: list[Example] = []
+        for part in line.split("|"):
+            action, marked = part.split("=", 1)
+            steps.append(Example(action, marked, situation=situation))
+            situation = situation.after(action, steps[-1].text)
+        yield steps
 
 
 class Variations:
@@ -65,6 +82,7 @@ class Variations:
     def __init__(self, examples: list[Example]) -> None:
         self._random = random.Random(0)
         self._values: dict[tuple[str, str, bool], list[str]] = defaultdict(list)
+        self._situations = [example.situation for example in examples if example.situation.action]
         for example in examples:
             for slot, value in _SLOT.findall(example.marked):
                 self._values[example.action, slot, is_chinese(example.text)].append(value)
@@ -90,4 +108,6 @@ class Variations:
             marked = marked.rstrip(".?!。？！")
         if chance() < 0.15:
             marked = re.sub(r"[:：](?= ?\[)|[\"“”]", "", marked)
-        return replace(example, marked=marked)
+        # What stands alone can be said in the middle of anything.
+        is_moved = not example.situation.action and chance() < 0.2
+        return replace(example, marked=marked, situation=choose(self._situations) if is_moved else example.situation)

@@ -16,7 +16,7 @@ from ...core.names import Names
 from ...core.text import HAN, is_chinese
 from .keywords import singular
 from .linear import Vectors
-from .words import CODE_SUFFIXES
+from .words import CODE_SUFFIXES, SETTINGS_SUFFIXES
 
 Embed = Callable[[Sequence[str]], Awaitable[Vectors | None]]
 
@@ -29,10 +29,12 @@ _FILLER = re.compile(
     re.IGNORECASE,
 )
 FOLDER_WORD = re.compile(r"\b(?:folder|directory|dir)\b|文件夹|目录|/$", re.IGNORECASE)
-_CODE = "|".join(CODE_SUFFIXES.keys() - {"json", "toml", "yaml", "yml", "ini", "xml"})
+_CODE = "|".join(CODE_SUFFIXES.keys() - SETTINGS_SUFFIXES)
 # Words for a kind of file, and the paths that are of that kind.
 _KINDS = {
     r"config\w*|settings?|配置|设置": r"config|settings|\.(toml|ini|ya?ml|cfg|conf)$",
+    # Twice, so that config.toml is more of a configuration than pytest.ini is.
+    r"config\w*|settings?|配置|设置|参数": r"config|settings",
     r"script|program|code|module|python|脚本|程序|代码|模块": rf"\.({_CODE})$",
     r"logs?|日志": r"(^|/)logs?/|\.log$",
     r"spreadsheet|sheet|table|csv|data|表格?|数据": r"\.(csv|tsv|xlsx?)$",
@@ -109,13 +111,13 @@ class Finder:
         def score(path: str) -> float:
             stem = _words(PurePosixPath(path).stem)
             hits = [word for word in stem if word not in _LINKING and _is_among(word, said)]
-            is_kind = any(kind.search(path.lower()) for kind in kinds)
+            is_kind = sum(bool(kind.search(path.lower())) for kind in kinds)
             in_folder = any(_is_among(word, said) for word in _words(path.rpartition("/")[0]))
             if particular and not among and not any(_is_among(word, _said(" ".join(particular))) for word in hits):
                 return float(len(hits) == len(stem) > 0 and len(particular) < 2 and len(hits[0]) > 4)
             named = len(hits) / max(len(stem), 1) + 0.5 * len(hits)
             is_current = path == self.current and not among
-            return named + 0.3 * in_folder + 0.3 * is_kind + 0.4 * (is_current and (is_kind or bool(hits)))
+            return named + 0.3 * in_folder + 0.3 * is_kind + 0.4 * (is_current and bool(is_kind or hits))
 
         return _best([path for path in pool if wanted.search(path.lower())][:3000], score)
 

@@ -19,7 +19,9 @@ class Intent:
     action: str
     # The part of the request that asks for it.
     text: str
-    # Its arguments, in the user's words: file, to, text, old, new, key, command, me, you, tone.
+    # Its arguments, in the user's words. The examples mark file, to, text, detail, old, new, key, command, me, you and
+    # tone. Reading and planning add `pasted`, `item` (an entry of a list), `path` and `material` (files, once found),
+    # and three that only say how: `once`, `in_place` and `at_the_end`.
     slots: dict[str, str] = field(default_factory=dict[str, str])
     confidence: float = 1
     # For "shell", the likeliest first.

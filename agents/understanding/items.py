@@ -1,11 +1,13 @@
 """Files that are lists: which item some words name, and the form that new items take."""
 
 import re
+from collections import Counter
 from statistics import median
 
 from ...core.text import HAN
 from .keywords import keywords
 from .pointing import BY_ORDER, by_order
+from .rows import is_log, table_in
 
 _MARK = re.compile(r"[ \t]*(?:[-*+•] (?:\[[ xX]\] )?|(?P<number>\d+)(?:[.)] |、))")
 _BETWEEN_ITEMS = re.compile(r",? and |, |[，、]|和(?=..)|还有|以及")
@@ -32,6 +34,27 @@ def _items(text: str) -> dict[int, str]:
     return marked or (lines if is_plain_list else {})
 
 
+def entries(text: str) -> dict[int, str]:
+    """By line number: the items of a list, the rows of a table, or the lines of a log."""
+    if items := _items(text):
+        return items
+    lines = [(at, line) for at, line in enumerate(text.split("\n")) if line.strip()]
+    is_table = len(lines) == len(table_in(text)) > 2 and not any(line.endswith((".", "。")) for _, line in lines)
+    return dict(lines if is_log(text) else lines[1:] if is_table else [])
+
+
+def singled_out(text: str, words: str) -> tuple[int, int] | None:
+    """The place of the only entry with a word of these that no other entry has."""
+    said = {word for word in keywords(words) if not word.isdigit()}
+    shared = {at: said & keywords(entry) for at, entry in entries(text).items()}
+    counts = Counter(word for words in shared.values() for word in words)
+    if len(found := [at for at, words in shared.items() if any(counts[word] == 1 for word in words)]) != 1:
+        return None
+    lines = text.split("\n")
+    start = sum(len(line) + 1 for line in lines[: found[0]])
+    return start, start + len(lines[found[0]])
+
+
 def _size(words: str) -> int:
     return len(_WORD.findall(words))
 
@@ -42,7 +65,7 @@ def is_list(text: str) -> bool:
 
 def named_items(text: str, words: str) -> list[int]:
     """The line numbers of "the dentist one", "tea and rice" or "the second one". None where two fit equally."""
-    items, found = {at: keywords(item) for at, item in _items(text).items()}, set[int]()
+    items, found = {at: keywords(item) for at, item in entries(text).items()}, set[int]()
     for part in _BETWEEN_ITEMS.split(words):
         fitting = [at for thing in reversed(_BETWEEN_THINGS.split(part)) for at in _fitting(items, thing)]
         found.update(fitting[:1])
@@ -63,12 +86,18 @@ def _fitting(items: dict[int, set[str]], thing: str) -> list[int]:
 def item_called(text: str, words: str) -> str | None:
     """The one item that the words name, without its bullet."""
     found = named_items(text, words)
-    return _items(text)[found[0]].strip('"“”* ') if len(found) == 1 else None
+    return entries(text)[found[0]].strip('"“”* ') if len(found) == 1 else None
 
 
 def without_items(text: str, words: str) -> str:
     gone = named_items(text, words)
     return "\n".join(line for at, line in enumerate(text.split("\n")) if at not in gone)
+
+
+def things_in(words: str) -> list[str]:
+    """Two in "tea and rice". A title or a sentence stays whole."""
+    parts = [part.strip() for part in _BETWEEN_ITEMS.split(words) if part.strip()]
+    return [words] if not parts or max(map(_size, parts)) > _LONGEST_THING or _TITLE.search(words) else parts
 
 
 def as_items(text: str, words: str, *, whole: bool) -> str:
@@ -77,12 +106,8 @@ def as_items(text: str, words: str, *, whole: bool) -> str:
     items, lines = _items(text), text.rstrip().split("\n")
     if len(lines) - 1 not in items or "\n" in words or _MARK.match(words):
         return words
-    parts = [part.strip() for part in _BETWEEN_ITEMS.split(words) if part.strip()]
-    are_things = len(items) > 1 and median(map(_size, items.values())) < _LONGEST_THING >= max(
-        map(_size, parts or [""])
-    )
-    if whole or not are_things or _TITLE.search(words):
-        parts = [words]
+    are_things = len(items) > 1 and median(map(_size, items.values())) < _LONGEST_THING
+    parts = things_in(words) if are_things and not whole else [words]
     if not (mark := _MARK.match(lines[-1])):
         return "\n".join(parts)
     lead, number = re.sub(r"\[[xX]\]", "[ ]", mark[0]), mark["number"]

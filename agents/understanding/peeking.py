@@ -1,6 +1,7 @@
 """What can be told by looking inside files before any card. No file's text leaves this module."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +13,7 @@ from ...tools.protected import is_secret
 from ...tools.textfiles import read_text
 from .intent import Intent
 from .items import as_items, is_list, named_items
-from .keywords import keywords
+from .keywords import keywords, subject_of
 from .rows import as_row
 from .wording import SIGN_OFF
 from .words import CODE_SUFFIXES
@@ -20,6 +21,8 @@ from .words import CODE_SUFFIXES
 _IDENTIFIER = re.compile(r"(?<![\w./])(?:[A-Za-z]+(?:_\w+)+|[a-z]+[A-Z]\w*)(?![\w/]|\.\w)", re.ASCII)
 _CALLED_CODE = re.compile(r"(\w+) ?(?:function|class|method|函数)|(?:function|class|does|to|函数) ?(\w+)", re.ASCII)
 _ASKED_FOR = re.compile(r"\b(?:what(?:'s| is) the|what|which) (\w+)", re.IGNORECASE)
+_DOCUMENTS = (".md", ".txt", ".csv", ".log", ".rst", ".toml", ".ini", ".yaml", ".yml")
+_MOST_DOCUMENTS = 200
 _MOST_FILES = 400
 MOST_SOURCES = 3000
 _LARGEST = 300_000
@@ -63,9 +66,27 @@ def has_words(root: Path, path: str, words: str) -> bool:
     return bool(path and wanted) and wanted <= keywords(_text(root, path)[: _LARGEST // 10])
 
 
-def has_any_word(root: Path, path: str, words: str) -> bool:
+def speaks_of(root: Path, path: str, question: str) -> bool:
     """Blocks."""
-    return bool(keywords(words) & keywords(_text(root, path)[: _LARGEST // 10]))
+    asked, text = subject_of(question), _text(root, path)[: _LARGEST // 10]
+    # A long text shares some word with any question.
+    return len(asked & keywords(text)) > (len(text) > 2000) + len(asked) // 4
+
+
+def best_for(question: str, root: Path, names: Names, current: str = "") -> str | None:
+    """The one document that has enough of the question's words, and more than `current` or any other. Blocks."""
+    asked = [re.compile(rf"(?<![a-z]){word}", re.IGNORECASE) for word in subject_of(question)]
+    documents = [path for path in names.files if path.endswith(_DOCUMENTS)][:_MOST_DOCUMENTS]
+    texts = {path: f"{path}\n{_text(root, path)[: _LARGEST // 10]}" for path in filter(None, [*documents, current])}
+    hits = Counter({path: sum(bool(word.search(text)) for word in asked) for path, text in texts.items()})
+    (best, most), (_, runner_up), *_ = [*hits.most_common(2), ("", 0), ("", 0)]
+    # Of the overlapping pairs in a Chinese question, many straddle two words.
+    return best if most > runner_up and most >= min(len(asked) / 2, 2) and best != current else None
+
+
+def has_boxes(root: Path, path: str) -> bool:
+    """Blocks."""
+    return "[ ]" in _text(root, path)
 
 
 def holds_a_list(root: Path, path: str) -> bool:

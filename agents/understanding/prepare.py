@@ -52,22 +52,29 @@ async def learn(settings: Settings, memory: Memory, emit: Emit) -> Learned:
         if not folder.exists():
             requests = read_examples()
             texts = [example.text for example in steps_of(requests)]
-            embedded: list[Vectors] = []
             try:
-                for start in range(0, len(texts) if has_embedder else 0, _BATCH):
-                    emit(Progress(label=_LABEL, done=start, total=len(texts) * 2))
-                    if (batch := await embed_requests(memory, texts[start : start + _BATCH])) is None:
-                        raise SaysoError("The memory helper stopped during set-up.", "Run `sayso setup` again.")
-                    embedded += batch
+                embedded = await _embedded(texts, memory, emit) if has_embedder else None
                 emit(Progress(label=_LABEL, done=1, total=2))
                 with tempfile.TemporaryDirectory(dir=folder.parent) as draft:
-                    await asyncio.to_thread(train, requests, embedded or None, Path(draft))
+                    await asyncio.to_thread(train, requests, embedded, Path(draft))
                     os.rename(draft, folder)
             finally:
                 emit(Progress(label=_LABEL, finished=True))
             for outdated in sorted(folder.parent.glob("*/"), key=os.path.getmtime)[:-4]:
                 shutil.rmtree(outdated, ignore_errors=True)
     return await asyncio.to_thread(Learned.load, folder)
+
+
+async def _embedded(texts: list[str], memory: Memory, emit: Emit) -> list[Vectors]:
+    # A batch is padded to its longest text, so those of a length go together.
+    waiting, found = sorted(set(texts), key=lambda text: (len(text.encode()), text)), dict[str, Vectors]()
+    for start in range(0, len(waiting), _BATCH):
+        emit(Progress(label=_LABEL, done=start, total=len(waiting) * 2))
+        batch = waiting[start : start + _BATCH]
+        if (vectors := await embed_requests(memory, batch)) is None:
+            raise SaysoError("The memory helper stopped during set-up.", "Run `sayso setup` again.")
+        found.update(zip(batch, vectors, strict=True))
+    return [found[text] for text in texts]
 
 
 def _folder(embedding_model: str) -> Path:

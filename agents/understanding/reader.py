@@ -11,20 +11,19 @@ from ...memory.memory import Memory
 from ...voice.spelling import spell
 from .arguments import arguments_of
 from .dictated import dictated_command
-from .finder import Finder, is_pronoun, written_name
+from .finder import Finder, written_name
 from .fitting import NEEDS_A_FILE, Past, fit
 from .intent import Intent
+from .joining import belong_together, is_only_a_name
 from .linear import Vectors
 from .prepare import embed_requests, learn, load_learned
 from .templates import Templates
 from .training import Learned
-from .wording import is_thanks
-from .words import ngrams
 
 _SPELLED_NAME = re.compile(r"\w dot [a-z]{1,4}\b|\w ?点 ?[a-z]{1,4}\b")
-_LEAD_IN = re.compile(r"\b(?:and|now|no|oh|um|uh|so|ok|okay|i meant?|the|one|please)\b|[那个是呢吧嗯]", re.IGNORECASE)
-_HESITATION = re.compile(r"(?:\b(?:the|a),)? ?\b(?:you know|um|uh|er|erm),(?= )|(?<=,) like,", re.IGNORECASE)
-_BETWEEN_COMMAS = re.compile(r", (?:um|uh|er|erm),")
+_UM = "um|uh|er|erm"
+_HESITATION = re.compile(rf"(?:\b(?:the|a),)? ?\b(?:you know|{_UM}),(?= )|(?<=,) like,", re.IGNORECASE)
+_BETWEEN_COMMAS = re.compile(rf", (?:{_UM}),")
 _NAME_TAKEN_BACK = re.compile(
     r"(?<= )[\w/-]+\.\w+[,.] (?:(?:no|wait|sorry|I mean|actually|or rather)\b\W+)+(?:make (?:that|it) |call it )?"
     r"(?=[\w/-]+\.\w+\W*$)",
@@ -37,14 +36,9 @@ _LATE_CORRECTION = re.compile(
 )
 # Nor do the words that are dictated after a file's name and a colon.
 _DICTATED = re.compile(r"(\w\.(?:txt|md)(?: that says| saying|，?内容是|，?写上)?[:：]).{20,}")
-_A_THING = re.compile(r"(?:the|my) .* (?:from|off) ", re.IGNORECASE)
 _THAT_TOO = re.compile(r"(?:and )?(?:the|my) (?:(?!is\b|are\b)[\w'.-]+ ){1,4}(?:too|as well)\W*", re.IGNORECASE)
 _REPEATABLE = {"move", "copy", "read", "summarize", "translate"}
-_NO_NEED = re.compile(r"(?:I|we) (?:don['’]t|do not|no longer) (?:need|want|use)\b", re.IGNORECASE)
 _ASKS_WHETHER = re.compile(r"(?:is|are) (?!it\b|you\b)[^,.]{1,60} (?:on|in) [^,]{1,40}\?", re.IGNORECASE)
-_A_WISH = re.compile(
-    r"(?:I|we)(?:['’]d like| want| need| have| ought|['’]ve got) to\b|(?:I|we) (?:must|should)\b", re.I
-)
 _CHANGES_A_FILE = {"append", "edit", "move", "copy", "delete", "mkdir", "create", "persona", "snippet"}
 _SPARES = re.compile(r"(?:delete|remove) .* (?:except|but) (\S*\w)\W*$", re.IGNORECASE)
 _NEEDS_NO_MEMORY = {
@@ -55,9 +49,6 @@ _LONGEST_ORDER = 2000
 _BEYOND_DOUBT = 0.97
 _LIKE_A_COMMAND = 0.45
 _TOO_UNSURE = 0.45
-# Actions whose words may go on to describe what the code, text or memory says.
-_OPEN_ENDED = {"code", "compose", "remember", "snippet"}
-_FOLLOWS_WRITING = {"run", "save", "test", "explain", "translate", "open", "append"}
 # Whatever the classifier thinks, a plain refusal or a how-to question proposes nothing.
 _ONLY_TALK = re.compile(
     r"(?:(?:please|just|and|but|oh|no)\W+)*(?:don['’]?t|do not|never) (?!forget|let me forget|need|want)[^,;—]*$"
@@ -104,8 +95,6 @@ class Reader:
         return await self._memory.embed(texts)
 
     async def read(self, text: str, finder: Finder, past: Past) -> list[Intent]:
-        if is_thanks(text):
-            return [Intent("chat", text)]
         if self._settings.templates and (certain := self._templates.match(text, finder.root)):
             return [certain]
         loading, looking = asyncio.ensure_future(self.load()), asyncio.ensure_future(self._looked.wait())
@@ -129,15 +118,9 @@ class Reader:
         intents: list[Intent] = []
         start = 0
         for clause_start, end in learned.splitter.split(text):
-            intent = await self._clause(learned, text[clause_start:end], finder, past, follows=bool(intents))
-            # In "delete a.txt and b.txt", the second name is no step of its own.
-            is_another_name = (
-                _is_only_a_name(intent)
-                or _is_only_a_thing(intent)
-                or intent.text.strip(" .。") == written_name(intent.text)
-            )
-            if intents and (is_another_name or _belong_together(intents[-1], intent)):
-                intents[-1] = await self._clause(learned, text[start:end], finder, past, follows=len(intents) > 1)
+            intent = await self._clause(learned, text[clause_start:end], finder, past, intents)
+            if intents and belong_together(intents[-1], intent):
+                intents[-1] = await self._clause(learned, text[start:end], finder, past, intents[:-1])
             else:
                 intents.append(intent)
                 start = clause_start
@@ -150,7 +133,11 @@ class Reader:
                 intent.slots["file"] = following.slots["file"]
         return intents
 
-    async def _clause(self, learned: Learned, text: str, finder: Finder, past: Past, *, follows: bool) -> Intent:
+    async def _clause(self, learned: Learned, text: str, finder: Finder, past: Past, before: list[Intent]) -> Intent:
+        """`before` are the request's earlier steps."""
+        follows, situation = bool(before), past.situation
+        for step in before:
+            situation = situation.after(step.action, step.text)
         # Pasted material, after the first line, says nothing about what to do with it.
         order, _, pasted = text.partition("\n")
         if command := dictated_command(order):
@@ -160,7 +147,7 @@ class Reader:
         embedded = await embed_requests(self._memory, list(dict.fromkeys([order[:_LONGEST_ORDER], gist])))
         is_as_learned = embedded and embedded[0].shape[1] == learned.precedents.vectors.shape[1]
         vector, words = (embedded[-1][0], embedded[0][1:]) if embedded and is_as_learned else (None, None)
-        chances = learned.actions.chances(ngrams(gist), vector)
+        chances = learned.actions.chances(situation.features(gist), vector)
         if past.action in _REPEATABLE and _THAT_TOO.fullmatch(order):
             chances = {"same": 1.0}
         elif not (past.action or follows):
@@ -179,7 +166,7 @@ class Reader:
             return Intent("chat", text)
         if intent.action in ("append", "edit", "delete") and _ASKS_WHETHER.fullmatch(order):
             intent.action, intent.slots = "ask", {slot: words for slot, words in intent.slots.items() if slot == "file"}
-        elif intent.action in NEEDS_A_FILE and _is_only_a_name(intent):
+        elif intent.action in NEEDS_A_FILE and is_only_a_name(intent):
             intent.action = "read"
         elif intent.action == "edit" and (spared := _SPARES.match(order)) and written_name(spared[1]) == spared[1]:
             intent.action = "delete"
@@ -202,50 +189,3 @@ class Reader:
 def _rescaled(chances: dict[str, float]) -> dict[str, float]:
     total = sum(chances.values())
     return {action: chance / total for action, chance in chances.items()}
-
-
-def _is_only_a_name(intent: Intent) -> bool:
-    """Such as "the autumn one": whatever it asks for, it is not a deletion."""
-    rest = intent.text.replace(intent.slots.get("file", "\0"), "")
-    return "file" in intent.slots and not re.search(r"\w", _LEAD_IN.sub("", rest))
-
-
-def _is_only_a_thing(intent: Intent) -> bool:
-    return intent.action == "same" and len(intent.slots) < 2
-
-
-def _belong_together(first: Intent, second: Intent) -> bool:
-    if first.action == "chat" or (second.action == "chat" and first.action in _OPEN_ENDED | {"create", "append"}):
-        return True
-    if first.action in _OPEN_ENDED and second.action not in _FOLLOWS_WRITING:
-        return second.confidence < 0.9 or not second.slots.keys() & {"file", "to"}
-    if second.action == "delete" and _NO_NEED.match(first.text) and _names_nothing(second):
-        return True
-    if first.action == "append" and "file" not in first.slots and "file" in second.slots and second.confidence < 0.7:
-        # "Add tea and rice to the list."
-        return True
-    if second.action == "append" and _A_WISH.match(first.text) and is_pronoun(second.slots.get("text", "")):
-        # "I want to read Emma, put that on my list."
-        return not written_name(first.text)
-    if first.action in ("copy", "move", "create", "mkdir") and "to" not in first.slots and "to" in second.slots:
-        # "Make a copy, and call it b.txt."
-        return "file" not in second.slots or is_pronoun(second.slots["file"])
-    if second.action in ("mkdir", "move", "copy", "create") and not second.slots and second.confidence < 0.9:
-        return True
-    if first.action in ("delete", "edit") and "new" not in first.slots | second.slots and _A_THING.match(second.text):
-        # "Take the tea and the rice off the list."
-        return True
-    if (first.action, second.action) == ("code", "append") and "file" not in second.slots:
-        return True
-    if first.action == second.action == "shell" and "text" in first.slots and "text" not in second.slots:
-        # "Make a branch called x, and switch to it."
-        return is_pronoun(second.slots.get("file", "x")) and "checkout" in second.precedents[0].command
-    if (first.action, second.action) == ("edit", "fix") and _names_nothing(second):
-        return True
-    # "…and show me what it prints" asks for nothing more.
-    return first.action in ("run", "test", "shell") and second.action in ("read", "run") and _names_nothing(second)
-
-
-def _names_nothing(intent: Intent) -> bool:
-    phrase = intent.slots.get("file", "")
-    return is_pronoun(phrase) or bool(re.search("output|result|输出|结果", phrase))

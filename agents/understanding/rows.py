@@ -1,18 +1,30 @@
-"""Files that are CSV tables, a cell of one, and the form that a new row takes."""
+"""Files of rows: logs and CSV tables, a cell of one, and the form that a new row takes."""
 
 import csv
 import re
 
 from .keywords import keywords
 
+Table = list[list[str]]
 
-def table_in(text: str) -> list[list[str]]:
-    """Its rows, the header first. Empty unless they are all of one width."""
+
+def is_log(text: str) -> bool:
+    """Whether its lines start with a date or a time."""
+    lines = text[:2000].strip().splitlines()[:10]
+    return 2 * sum(bool(re.match(r"\[?(?:[A-Z][a-z]{2} +\d+ )?\d+[-/:]\d", line)) for line in lines) > len(lines)
+
+
+def table_in(text: str) -> Table:
+    """Its rows, the header first. Empty unless they are all of one width, of two cells or more."""
+    rows: Table = []
     try:
-        rows = [row for row in csv.reader(text.splitlines()) if row]
+        for row in filter(None, csv.reader(text.splitlines())):
+            if len(row) < 2 or (rows and len(row) != len(rows[0])):
+                return []
+            rows.append(row)
     except csv.Error:
         return []
-    return rows if len({len(row) for row in rows}) == 1 else []
+    return rows
 
 
 def with_cell(text: str, about: str, new: str) -> str | None:
@@ -31,7 +43,7 @@ def as_row(text: str, words: str) -> str:
     """A row said as "pump, quantity 6, price 8", without the columns' names. Any other words stay as they are."""
     head = next(iter(table_in(text.partition("\n")[0])), list[str]())
     cells = re.split(r",? and |, |[，、]", words)
-    if len(head) < 2 or len(cells) != len(head) or re.search('[,"\n]', "".join(cells)):
+    if len(cells) != len(head) or re.search('[,"\n]', "".join(cells)):
         return words
     names = [name.strip().lower() for name in head]
     label = re.compile(rf"(?:an? )?({'|'.join(map(re.escape, names))})(?: of | is |[:：是] ?| |(?=\d))", re.IGNORECASE)

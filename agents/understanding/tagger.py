@@ -32,6 +32,8 @@ _EXPECTED = {
     "move": "to", "copy": "to", "mkdir": "to",
 }  # fmt: skip
 _LEAST_CHANCE = {"new": 0.15, "to": 0.1, "text": 0.02}
+_POINTING = {"that", "it", "those", "them", "这", "那", "它"}
+_LEAST_BESIDE_A_PRONOUN = 0.3
 # Words past this many are not looked at; they belong to whatever argument they continue.
 MOST_TOKENS = 200
 
@@ -92,24 +94,28 @@ class Tagger:
 
         # A name beats a pronoun, and later words beat earlier ones: people correct themselves.
         found = {slot: words(a, b) for slot, a, b in sorted(runs, key=lambda run: not is_pronoun(words(*run[1:])))}
-        expected = _EXPECTED.get(action)
+        expected = None if "detail" in found else _EXPECTED.get(action)
         if expected and is_pronoun(found.get(expected, "")) and (run := self._likeliest(expected, tags)):
-            found[expected] = words(*run)
+            # In "put that on the list", the text is no word of the request.
+            points_back = any(part.word in _POINTING and tag == "O" for part, tag in zip(parts, tags, strict=True))
+            if run[2] > (_LEAST_BESIDE_A_PRONOUN if points_back and action == "append" else _LEAST_CHANCE[expected]):
+                found[expected] = words(*run[:2])
         return found
 
-    def _likeliest(self, slot: str, tags: list[str]) -> tuple[int, int] | None:
+    def _likeliest(self, slot: str, tags: list[str]) -> tuple[int, int, float] | None:
+        """The first and last of the words that are likeliest to fill the slot, and how likely they are."""
         chances: list[float] = [
             self._model.marginal(f"B-{slot}", index) + self._model.marginal(f"I-{slot}", index) if tag == "O" else 0
             for index, tag in enumerate(tags)
         ]
-        if not chances or (best := max(chances)) < _LEAST_CHANCE[slot]:
+        if not (best := max(chances, default=0)):
             return None
         first = last = chances.index(best)
         while first and chances[first - 1] > best / 2:
             first -= 1
         while last + 1 < len(chances) and chances[last + 1] > best / 2:
             last += 1
-        return first, last
+        return first, last, best
 
 
 def _tagged(example: Example) -> Tagged:

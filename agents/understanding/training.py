@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -13,11 +13,10 @@ from .linear import Linear, Vectors
 from .precedents import Precedents
 from .splitter import Splitter
 from .tagger import Tagger, train_tagger
-from .words import ngrams
 
 WITHOUT_SLOTS = ("chat", "recall", "snippet", "undo")
 
-_LEARNING_MODULES = ("cues", "examples", "linear", "precedents", "splitter", "tagger", "training", "words")
+_LEARNING_MODULES = ("cues", "examples", "linear", "precedents", "situation", "splitter", "tagger", "training", "words")
 _LEADING_LINK = re.compile(r"^[\s,，。.]*(?:and |then |然后|并且|并|接着|再)*")
 
 
@@ -39,14 +38,14 @@ def fingerprint(embedding_model: str) -> str:
     """Changes whenever what would be learned does."""
     digest = hashlib.sha256(embedding_model.encode())
     code = map(Path(__file__).with_stem, _LEARNING_MODULES)
-    for path in [*sorted(FOLDER.glob("*.txt")), *code]:
+    for path in [*sorted(FOLDER.rglob("*.txt")), *code]:
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 
 
 def steps_of(requests: list[list[Example]]) -> list[Example]:
     return [
-        Example(step.action, _LEADING_LINK.sub("", step.marked).rstrip(",，") if index else step.marked, step.command)
+        replace(step, marked=_LEADING_LINK.sub("", step.marked).rstrip(",，")) if index else step
         for steps in requests
         for index, step in enumerate(steps)
     ]
@@ -60,7 +59,7 @@ def train(requests: list[list[Example]], embedded: list[Vectors] | None, folder:
     varied = [variations.of(example) for example in examples * 2]
     # One copy has no vector, so that the words alone still decide while the embedder is down.
     actions = Linear.fit(
-        [ngrams(example.text) for example in examples + varied],
+        [example.situation.features(example.text) for example in examples + varied],
         [example.action for example in examples + varied],
         np.vstack([vectors, vectors, np.zeros_like(vectors)]),
     )

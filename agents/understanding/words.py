@@ -17,7 +17,7 @@ CODE_SUFFIXES = {
     "java": "java", "php": "php", "pl": "perl", "lua": "lua", "sql": "sql", "html": "html", "css": "css",
     "json": "json", "toml": "toml", "yaml": "yaml", "yml": "yaml", "ini": "ini", "xml": "xml",
 }  # fmt: skip
-_SETTINGS_SUFFIXES = {"json", "toml", "yaml", "yml", "ini", "xml"}
+SETTINGS_SUFFIXES = {"json", "toml", "yaml", "yml", "ini", "xml"}
 
 
 class Token(NamedTuple):
@@ -36,7 +36,7 @@ def _kind(word: str) -> str:
     if word.startswith("http"):
         return "<address>"
     if extension := _EXTENSION.search(word):
-        if extension[1] in _SETTINGS_SUFFIXES:
+        if extension[1] in SETTINGS_SUFFIXES:
             return "<settings>"
         return "<code>" if extension[1] in CODE_SUFFIXES else "<file>"
     if word[0].isdigit():

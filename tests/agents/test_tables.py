@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from sayso.agents.abilities.tables import Finding, row_asked_for, worked_out
-from sayso.agents.understanding.rows import as_row
+from sayso.agents.understanding.rows import as_row, table_in
 
 TRIP = 'id,date,item,amount\n1,2026-03-01,train,£42.10\n2,2026-03-01,hotel,"£1,180"\n3,2026-03-02,train,£0.20\n'
 SEEDS = "seed,quantity,price\nkale,12,3\nleek,4,5\npea,4,2\n"
@@ -19,7 +19,7 @@ SEEDS = "seed,quantity,price\nkale,12,3\nleek,4,5\npea,4,2\n"
     ],
 )
 def test_a_column_is_added_up(table, question, total):
-    assert worked_out(table, question) == total
+    assert worked_out(table_in(table), question) == total
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_a_column_is_added_up(table, question, total):
     ],
 )
 def test_what_is_in_any_doubt_is_left_to_the_model(table, question):
-    assert worked_out(table, question) is None
+    assert worked_out(table_in(table), question) is None
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_what_is_in_any_doubt_is_left_to_the_model(table, question):
     ],
 )
 def test_the_row_that_stands_out_is_found(question, label):
-    assert worked_out(SEEDS, question).label == label
+    assert worked_out(table_in(SEEDS), question).label == label
 
 
 @pytest.mark.parametrize(
@@ -73,11 +73,13 @@ def test_a_new_row_takes_the_columns_order(words, row):
     ],
 )
 def test_a_row_is_looked_up(question, row):
-    assert row_asked_for(SEEDS, question) == row
+    assert row_asked_for(table_in(SEEDS), question) == row
 
 
 def test_only_rows_with_the_whole_word_are_added():
-    assert worked_out("kind,amount\ntransport,2\ntransfer,90\n", "What is the total for transport?").amount == 2
+    assert (
+        worked_out(table_in("kind,amount\ntransport,2\ntransfer,90\n"), "What is the total for transport?").amount == 2
+    )
 
 
 def test_a_cell_that_starts_like_a_column_stays_whole():

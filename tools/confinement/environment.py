@@ -27,6 +27,8 @@ _UNATTENDED = {
     "VISUAL": "false",
     "GIT_EDITOR": "false",
     "GIT_TERMINAL_PROMPT": "0",
+    # Or git writes a Chinese name as octal escapes.
+    "GIT_CONFIG_PARAMETERS": "'core.quotepath=false'",
     "PYTHONUNBUFFERED": "1",
     # Bytecode would count as a change to undo, and goes stale when a file is edited twice in a second.
     "PYTHONDONTWRITEBYTECODE": "1",

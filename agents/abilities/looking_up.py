@@ -1,0 +1,35 @@
+"""Answers that can be read off a text with no model: quicker, and not made up."""
+
+from typing import NamedTuple
+
+from ..phrases import as_code, as_text, phrase
+from ..understanding.rows import table_in
+from .counting import count_asked_for
+from .setting_edits import setting_asked_for
+from .tables import row_asked_for, worked_out
+
+
+class Answer(NamedTuple):
+    sentence: str
+    # What "that" means afterwards.
+    result: str
+
+
+def looked_up(text: str, question: str, *, chinese: bool, is_settings: bool) -> Answer | None:
+    """Blocks."""
+    if count := count_asked_for(text, question):
+        key = f"count_{count.what}s" if count.what in ("word", "line") else "count_entries"
+        return Answer(phrase(key, chinese, **count._asdict()), str(count.number))
+    if is_settings:
+        setting = setting_asked_for(text, question)
+        return setting and Answer(
+            phrase("setting_is", chinese, key=as_code(setting[0]), value=as_code(setting[1])), setting[1]
+        )
+    table = table_in(text)
+    if found := worked_out(table, question):
+        facts = found._asdict() | {"column": as_text(found.column), "label": as_text(found.label)}
+        return Answer(
+            phrase("stands_out" if found.label else "total", chinese, **facts), found.label or str(found.amount)
+        )
+    row = row_asked_for(table, question)
+    return Answer(as_text(row), row) if row else None
