@@ -1,5 +1,6 @@
 """The model plans, the steps are performed, and the model looks at the results and goes on."""
 
+from .naming import code_language
 from .performing import ABILITIES, perform_pending, project_guide, settle
 from .planning.by_model import plan_with_model, plannable
 from .steps import Step, Stop
@@ -7,10 +8,13 @@ from .turn import Exhausted, Result, Turn, Unfinished
 
 _MOST_ROUNDS = 8
 _MOST_FAILURES = 3
+# A model that is offered these finds a use for them.
+_ONLY_IF_ASKED = {"undo": "undo", "open_item": "open", "remember": "remember"}
+_LEADS_ON = ("list_files", "read_file", "search_files", "run_command", "run_snippet", "make_folder", "recall")
 
 
-async def work_as_an_agent(turn: Turn, added: list[str]) -> None:
-    """Plan, act, look at the results, and go on."""
+async def work_as_an_agent(turn: Turn, added: list[str], wishes: int) -> None:
+    """Plan, act, look at the results, and go on. `wishes` is how many things the request may ask for."""
     capable = (await turn.model()).capable
     if guide := project_guide(turn, [Step("edit_file")] if capable and "edit_file" in turn.allowed else []):
         turn.add(*guide)
@@ -18,7 +22,7 @@ async def work_as_an_agent(turn: Turn, added: list[str]) -> None:
     if pasted := turn.text.partition("\n")[2].strip():
         turn.focus.hold(pasted)
     if capable:
-        await _go_round(turn)
+        await _go_round(turn, wishes)
     else:
         turn.add(*await plan_with_model(turn, {*added, "reply"}, most=1))
         await perform_pending(turn)
@@ -28,11 +32,13 @@ async def work_as_an_agent(turn: Turn, added: list[str]) -> None:
         await perform_pending(turn)
 
 
-async def _go_round(turn: Turn) -> None:
+async def _go_round(turn: Turn, wishes: int) -> None:
     failures = 0
     done: set[str] = set()
+    asked = {intent.action for intent in turn.intents}
+    tools = plannable(turn) - {tool for tool, action in _ONLY_IF_ASKED.items() if wishes == 1 and action not in asked}
     for _ in range(_MOST_ROUNDS):
-        steps = await plan_with_model(turn, plannable(turn), most=5)
+        steps = await plan_with_model(turn, tools, most=3 if wishes == 1 and "fix" not in asked else 5)
         planned, changes = {repr((step.tool, step.arguments, step.brief)) for step in steps}, turn.changes
         if planned <= done:
             # Nothing has changed since, so the results would be the same.
@@ -49,7 +55,13 @@ async def _go_round(turn: Turn) -> None:
             settle(turn, "failed")
             done.clear()
             continue
-        if steps[-1].tool == "reply":
+        if steps[-1].tool == "reply" or (_is_an_end(steps[-1]) and sum(map(_is_an_end, turn.steps)) >= wishes):
             return
         done = planned | (done if turn.changes == changes else set())
     raise Exhausted(turn.phrase("too_many_steps", count=len(turn.steps)))
+
+
+def _is_an_end(step: Step) -> bool:
+    """Whether it leaves nothing to look at or to try out. Asked to go on from there, a model invents more work."""
+    is_built_in = step.tool in ABILITIES or step.tool.endswith(("_file", "_draft"))
+    return is_built_in and step.tool not in _LEADS_ON and not code_language(step.arguments.get("path", ""))

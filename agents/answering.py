@@ -22,6 +22,8 @@ from .understanding.intent import Intent
 from .understanding.situation import WRITING
 
 _SURE = 0.8
+_LIKELY = 0.5
+_TELLS_AT_LENGTH = ("chat", "recall", "remember", "forget", "persona", "compose", "rewrite", "ask", "code", "edit")
 _LONGEST_PLAIN_REQUEST = 200
 # When one of these is sure, an added tool or skill must be named to take its place.
 _PLAIN_ACTIONS = {"read", "list", "search", "delete", "move", "copy", "mkdir", "run", "test", "undo", "save", "edit"}
@@ -31,7 +33,9 @@ _USUAL_TOOLS = {
 }
 # The examples cover these, so they are planned like the built-in tools.
 _WEB_TOOLS = ("web_search", "fetch_page")
-_ANOTHER_STEP = re.compile(r"\b(?:and|then|if|unless|until|each|every)\b|然后|并|如果|直到|每个", re.IGNORECASE)
+_ANOTHER_STEP = re.compile(
+    r"(?<=\w{3}[,. ]) ?\b(?:and(?: then)?|then(?= )|if|unless|until|each|every)\b|然后|并|如果|直到|每个", re.I
+)
 
 
 async def answer(turn: Turn, steps: list[Step] | None = None) -> e.TurnStatus:
@@ -76,7 +80,7 @@ async def _work(turn: Turn, steps: list[Step] | None) -> None:
             turn.focus.hold(pasted)
         if added or await _needs_the_model(turn, intents):
             _check_role(turn, _usual_steps([intent for intent in intents if intent.confidence > 0.5 and not added]))
-            return await work_as_an_agent(turn, added)
+            return await work_as_an_agent(turn, added, _wishes(turn, intents))
         with turn.timing("understand"):
             steps = await _draft(turn, finder, intents)
     _check_role(turn, steps)
@@ -140,13 +144,20 @@ async def _bring_in_extensions(turn: Turn, intents: list[Intent]) -> list[str]:
     return await most_relevant(turn, offered, named_only=is_plain or bool(turn.guidance))
 
 
-async def _needs_the_model(turn: Turn, intents: list[Intent]) -> bool:
-    """A small model chooses worse than the classifier does. A capable one takes over wherever there is doubt."""
-    is_sure = all(intent.confidence > _SURE and intent.action != "fix" for intent in intents)
-    is_talk = all(intent.action in ("chat", "recall", "remember", "forget", "persona", "compose") for intent in intents)
+def _wishes(turn: Turn, intents: list[Intent]) -> int:
+    """How many things the request may ask for. An "and" inside an argument or a description joins no steps."""
     order = turn.text.partition("\n")[0]
-    may_hide_a_step = len(_ANOTHER_STEP.findall(order)) >= len(intents) or len(order) > _LONGEST_PLAIN_REQUEST
-    if is_sure and (is_talk or not may_hide_a_step):
+    for intent in intents:
+        whole = [intent.order] if intent.action in _TELLS_AT_LENGTH and intent.confidence > _SURE else []
+        for words in filter(None, whole or intent.slots.values()):
+            order = order.replace(words, " ")
+    return max(len(intents), 1 + len(_ANOTHER_STEP.findall(order)) + (len(order) > _LONGEST_PLAIN_REQUEST))
+
+
+async def _needs_the_model(turn: Turn, intents: list[Intent]) -> bool:
+    """A small model chooses worse than the classifier does. A capable one takes over where that is in real doubt."""
+    is_likely = all(intent.confidence > _LIKELY and intent.action != "fix" for intent in intents)
+    if is_likely and _wishes(turn, intents) == len(intents):
         return False
     try:
         return (await turn.model()).capable

@@ -48,7 +48,7 @@ class Focus:
     code: str = ""
     # The file that was last changed, unless that was undone.
     changed: str = ""
-    # What was last added to a file or taken off a list.
+    # What was last added to a file, or asked after on a list.
     item: str = ""
     # What the user last asked to have remembered.
     fact: e.MemoryEntry | None = None

@@ -26,6 +26,7 @@ from .understanding.intent import Intent
 from .understanding.wording import is_thanks
 
 MOST_STEPS = 30
+GO_ON = "\n\nGive the next steps for the request. If it is done, give none."
 _ASIDES = ("chat", "undo", "recall")
 
 
@@ -61,8 +62,9 @@ class Turn:
         self.intents: list[Intent] = []
         self.steps: list[Step] = []
         self.reply = ""
-        # What a skill adds to the request, and what the model has seen of this turn's results.
+        # What a skill adds to the request.
         self.guidance = ""
+        # While a model plans: its briefing, and then in turn each plan and the results that came of it.
         self.scratch: list[base.Turn] = []
         self.results: list[Result] = []
         self.question: Question | None = None
@@ -231,7 +233,7 @@ class Turn:
     async def room(self) -> int:
         """The tokens left for an instruction and its answer."""
         model = await self.model()
-        return model.context - sum(tokens_in(turn.content) + 5 for turn in self._prompt(model, ""))
+        return model.context - sum(tokens_in(turn.content) + 5 for turn in self._prompt(model, "", planning=True))
 
     async def generate(self, instruction: str, max_tokens: int, **options: Any) -> AsyncGenerator[str]:
         """The model's answer, as it comes. `options` are those of Call."""
@@ -242,7 +244,8 @@ class Turn:
                 f"That is more than {model.name} can read at once.", "Save it to a file and name the file."
             )
         think = self.session.settings.think and model.thinks and "schema" not in options
-        call = Call(self._prompt(model, instruction), left if think else min(max_tokens, left), think=think, **options)
+        prompt = self._prompt(model, instruction, planning="schema" in options)
+        call = Call(prompt, left if think else min(max_tokens, left), think=think, **options)
         self.model_name, self.cut_off = model.name, False
         before, pieces = self.tokens, 0
         estimate = model.context - left
@@ -261,6 +264,11 @@ class Turn:
     async def write(self, instruction: str, max_tokens: int, **options: Any) -> str:
         return "".join([text async for text in self.generate(instruction, max_tokens, **options)])
 
-    def _prompt(self, model: ModelInfo, instruction: str) -> list[base.Turn]:
+    def _prompt(self, model: ModelInfo, instruction: str, *, planning: bool) -> list[base.Turn]:
         request = f"{self.guidance}\n\n{instruction}" if self.guidance else instruction
-        return [*self.session.prompt(self.role, model), *self.scratch, base.Turn("user", request)]
+        so_far = self.scratch
+        if not planning:
+            # A model that sees its plans goes on writing JSON, so for anything else it gets only their results.
+            results = "\n\n".join(told.content.removesuffix(GO_ON) for told in self.scratch[2::2])
+            so_far = [base.Turn("user", results), base.Turn("assistant", "I have read that.")] if results else []
+        return [*self.session.prompt(self.role, model), *so_far, base.Turn("user", request)]

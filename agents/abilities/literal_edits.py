@@ -59,7 +59,7 @@ def literal_edit(text: str, request: str, slots: dict[str, str], language: str =
         # In "disable debug" and "turn it on", no word is a value.
         slots = slots | {"new": ""}
     order = bare_order(request, slots)
-    if language and "old" not in slots and (printing := with_other_words(text, request)):
+    if language and slots.get("old", "\0") not in text and (printing := with_other_words(text, request)):
         edited = printing
     elif "item" in slots:
         edited = with_item_done(text, slots["item"], request)
@@ -110,6 +110,9 @@ def _changed(text: str, request: str, slots: dict[str, str], language: str) -> s
         span = line if line and _occurrences(text[line[0] : line[1]], old) else span
     part = text[span[0] : span[1]]
     old = _widened(old, request, part, new)
+    if new.isdigit() and (unit := re.fullmatch(r"\d+( ?[^\W\d]+)", old)):
+        # "It says 8 days, but it is 5."
+        new += unit[1]
     # In "change the port to 80", it is the port's value that changes.
     is_key = (new[:1].isdigit() or not _RENAMING.search(order)) and is_setting(part, old)
     # In "the fee should be 40", it is not the word "fee" that changes.

@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 from ..phrases import as_code, as_text, phrase
+from ..understanding.items import is_list, item_called
 from ..understanding.rows import table_in
+from ..understanding.wording import asked_after
 from .counting import count_asked_for
 from .setting_edits import setting_asked_for
 from .tables import row_asked_for, worked_out
@@ -23,8 +25,10 @@ def looked_up(text: str, question: str, *, chinese: bool, is_settings: bool) -> 
     if is_settings:
         setting = setting_asked_for(text, question)
         return setting and Answer(
-            phrase("setting_is", chinese, key=as_code(setting[0]), value=as_code(setting[1])), setting[1]
+            phrase("setting_is", chinese, name=as_code(setting[0]), value=as_code(setting[1])), setting[1]
         )
+    if is_list(text) and (thing := asked_after(question)) and (item := item_called(text, thing)):
+        return Answer(phrase("on_it", chinese, item=as_text(item)), item)
     table = table_in(text)
     if found := worked_out(table, question):
         facts = found._asdict() | {"column": as_text(found.column), "label": as_text(found.label)}

@@ -62,7 +62,8 @@ async def transform(turn: Turn, step: Step) -> None:
         for part in await _parts(turn, text, limit):
             done.append(prose_in(await speak(turn, _instruction(turn, step, part), tokens_in(part) * 4 + 60)))
         result = "\n".join(done)
-        if step.tool != "translate" and result.split() == text.split():
+        # A small model may copy the text, or its own last reply.
+        if step.tool != "translate" and result.split() in (text.split(), turn.session.thread.last_reply.split()):
             raise Stop(turn.phrase("same_text"))
         if "in_place" in step.slots:
             result = whole.replace(text, result.strip(), 1) + "\n"

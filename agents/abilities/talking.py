@@ -13,6 +13,7 @@ from ..phrases import as_text
 from ..steps import Step, Stop
 from ..turn import Turn
 from ..understanding.keywords import keywords, subject_of
+from ..understanding.wording import asked_after
 from ..understanding.words import SETTINGS_SUFFIXES
 from .at_once import reply_at_once
 from .cleaning import code_in, is_looping
@@ -40,7 +41,7 @@ _POINTS_BACK = re.compile(r"\b(?:it|that|this|those|them|why|output|error|result
 _ASKS_THE_TIME = re.compile(r"\btime\b.*\b(?:now|is it)\b|\b(?:how long|hours?) (?:until|till)\b|现在|几点", re.I)
 _BEARS_ON_IT = 0.2
 _NOT_THERE = re.compile(
-    r"not (?:\w+ )?(?:mention|specif|provid|stat[ei]|say|contain)|no (?:\w+ )?(?:information|mention)"
+    r"n(?:o|')t (?:\w+ )?(?:mention|specif|provid|stat[ei]|say|contain)|no (?:\w+ )?(?:information|mention)"
 )
 _SENTENCE_END = re.compile(r"(?<=\w\w)[.!?]\s|[\n。]")
 _ABOUT_THE_PAST = re.compile(r"\b(?:did|have) you\b|\bwhat happened\b|刚才|了吗|了什么", re.IGNORECASE)
@@ -145,7 +146,8 @@ async def reading_limit(turn: Turn) -> int:
 async def answer(turn: Turn, step: Step) -> None:
     """A question about the last result."""
     text = named_part(turn, step.slots.get("pasted") or turn.focus.text, step.brief)
-    question = step.brief.replace(step.slots.get("file") or "\0", " ")
+    question = step.brief.replace(step.slots.get("file") or "\0", " it ")
+    turn.focus.item = asked_after(question) or turn.focus.item
     is_settings = turn.focus.source.rpartition(".")[2] in SETTINGS_SUFFIXES
     if found := await asyncio.to_thread(looked_up, text, question, chinese=turn.chinese, is_settings=is_settings):
         turn.focus.hold(found.result)

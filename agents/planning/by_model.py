@@ -14,7 +14,7 @@ from ..budget import clipped
 from ..models import base
 from ..naming import code_language
 from ..steps import PROSE_ABILITIES, Step
-from ..turn import Turn
+from ..turn import GO_ON, Turn
 
 _PLAIN = {"type": "string"}
 # Content is never written inside JSON: these steps say what is wanted, and it is written when they run.
@@ -33,6 +33,7 @@ _ABILITIES = {
     "compose": "write new prose, as `how` says",
 }
 _MUST_EXIST = {"read_file", "edit_file", "revise_draft"}
+_NEEDS_ITS_FILE = {*_MUST_EXIST, "append_file"}
 _LISTED_FILES = 60
 # The whole of a long paste is the last result, where the steps that work on it find it.
 _REQUEST_TOKENS = 600
@@ -43,12 +44,7 @@ async def plan_with_model(turn: Turn, tools: Collection[str], most: int) -> list
     schemas = {name: _arguments(turn, name) for name in sorted(tools)}
     choices = [_object({"tool": {"const": name}, "arguments": schema}) for name, schema in schemas.items()]
     schema = _object({"steps": {"type": "array", "items": {"anyOf": choices}, "maxItems": most}})
-    if turn.scratch:
-        instruction = "\n\n".join(
-            [*await new_results(turn), "Give the next steps for the request. If it is done, give none."]
-        )
-    else:
-        instruction = _briefing(turn, schemas)
+    instruction = "\n\n".join(await new_results(turn)) + GO_ON if turn.scratch else _briefing(turn, schemas)
     answer = await turn.write(instruction, 150 * most, schema=schema)
     turn.scratch += [base.Turn("user", instruction), base.Turn("assistant", answer)]
     try:
@@ -117,6 +113,8 @@ def _step(turn: Turn, tool: str, arguments: dict[str, Any]) -> Step:
         return Step(tool, brief=arguments["how"] or turn.text.partition("\n")[0])
     if tool in _ABILITIES:
         return Step(tool, brief=arguments.get("how") or turn.text)
+    if tool in _NEEDS_ITS_FILE:
+        arguments = arguments | {"path": _real_path(turn, arguments["path"], is_path=True)}
     if tool in _DESCRIBED:
         wanted = arguments.get("change") or arguments.get("content", "")
         if "content" in arguments and _is_dictated(wanted, arguments["path"], turn.text):
@@ -127,14 +125,14 @@ def _step(turn: Turn, tool: str, arguments: dict[str, Any]) -> Step:
     return Step(tool, arguments, turn.text)
 
 
-def _real_path(turn: Turn, value: Any) -> Any:
-    """A small model makes up a folder for the file that the request names."""
+def _real_path(turn: Turn, value: Any, *, is_path: bool = False) -> Any:
+    """A model makes up a folder for the file that it means. What may be no path must be in the request."""
     files = turn.session.names.files
     if not isinstance(value, str) or value in files or value in turn.text.split():
         return value
     name = value.rpartition("/")[2]
     found = [path for path in files if path.rpartition("/")[2] == name]
-    return found[0] if len(found) == 1 and name in turn.text and not re.search(r"\s|://", value) else value
+    return found[0] if len(found) == 1 and (is_path or name in turn.text) and not re.search(r"\s|://", value) else value
 
 
 def _is_dictated(content: str, path: str, request: str) -> bool:

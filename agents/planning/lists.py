@@ -26,6 +26,7 @@ _NOT_A_WHOLE_ITEM = re.compile(
     re.IGNORECASE,
 )
 _MARKS = re.compile(r"\bmark\b|\bas done\b|标", re.IGNORECASE)
+_IT_OFF = re.compile(r"\b(?:take|cross|tick|check) (?:it|them) off\b", re.IGNORECASE)
 _OFF_A_LIST = re.compile(r"\b(?:from|off|out of|on)\b|[里中上从]", re.IGNORECASE)
 _OF_SEVERAL = re.compile(r"\b(?:those|them|two)\b|两个", re.IGNORECASE)
 
@@ -53,7 +54,8 @@ async def take_for_an_item(draft: Draft, intent: Intent) -> bool:
     # What is to be spared must never be taken for the target.
     order = EXCEPTION.split(order)[0]
     old = intent.slots.get("old", "")
-    for words in (order, *[old] * (bool(old) and old in order)):
+    it = draft.turn.focus.item if _IT_OFF.search(order) else ""
+    for words in filter(None, (order, old if old in order else "", it)):
         if await asyncio.to_thread(has_item, finder.root, path, words):
             intent.action, intent.slots = "edit", {"file": path, "item": words}
             return True

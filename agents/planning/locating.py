@@ -32,6 +32,7 @@ _WHAT_WAS_WRITTEN = re.compile(r"^(?:the|that|this|my|your) (?:draft|text|wordin
 A_TEXT = re.compile(r"(?:the|that|this) (?:note|letter|message|e-?mail|poem|notice|memo|story|summary)", re.I)
 _LEAVES_A_TEXT = (*WRITING, "save", "create", "move", "copy", "mkdir")
 _IN_ANOTHER = re.compile(r"\b(?:in|on) (the (?:original|copy|other one))\b(?! [a-z])", re.IGNORECASE)
+_A_FOLDER = re.compile(r"\w+(?= (?:folder|directory)\b)", re.IGNORECASE)
 _THAT_FOLDER = re.compile(r"\b(?:that|the new) (?:folder|directory)|那个(?:文件夹|目录)", re.IGNORECASE)
 _A_REASON = re.compile(r"\b(?:only|because|since|as|I|we)\b|只|因为|[我别不]", re.IGNORECASE)
 _HERE = re.compile(r"\b(?:here|this|current|project|repo|workspace)\b|当前|这[里儿个]|项目", re.IGNORECASE)
@@ -109,7 +110,9 @@ class Locator:
         finder, phrase = self.finder, _bare(intent.slots.get("file", ""))
         phrase = phrase or next(iter(_IN_ANOTHER.findall(intent.order[:400])), "")
         # The tagger may leave the pointing word out of the phrase.
-        lead = intent.order.partition(phrase or "\0")[0][-4:] if not phrase.isascii() else ""
+        lead = (
+            intent.order.partition(phrase or "\0")[0][-4:] if not (phrase.isascii() or _POINTING.search(phrase)) else ""
+        )
         if not finder.exact(phrase) and (found := self._pointed_at(lead + phrase)):
             return found
         if is_pronoun(phrase) and f"@{phrase}" not in intent.order:
@@ -195,9 +198,8 @@ class Locator:
     async def folder(self, intent: Intent) -> str:
         phrase = _bare(intent.slots.get("file", ""))
         if is_pronoun(phrase):
-            named = [f for f in self.finder.names.folders[:500] if _says(intent.order, f.rpartition("/")[2])]
-            if named:
-                return named[0]
+            if named := self._folder_in(intent.order):
+                return named
             if _THAT_FOLDER.search(intent.order) and (folder := self.last_folder()):
                 return folder
             is_meant = phrase == "it" or (phrase and self.is_folder(self.finder.current or "\0"))
@@ -209,6 +211,9 @@ class Locator:
             return found[0]
         return await self.file(intent)
 
+    def _folder_in(self, words: str) -> str | None:
+        return next((path for path in self.finder.names.folders[:500] if _says(words, path.rpartition("/")[2])), None)
+
     def last_folder(self) -> str | None:
         came_up = (*self._turn.focus.files, *self._planned_folders)
         return next((path for path in reversed(came_up) if self.is_folder(path)), None)
@@ -219,7 +224,12 @@ class Locator:
         if not name:
             return self.last_folder() if _INTO_IT.search(intent.order) else None
         if name.lower() in _THERE:
-            return self.last_folder() or self.finder.current or None
+            return (
+                self._folder_in(" ".join(_A_FOLDER.findall(intent.order)))
+                or self.last_folder()
+                or self.finder.current
+                or None
+            )
         folders = [] if written_name(name) or self.exists(name) else self.finder.by_words(name, folders=True)
         return folders[0] if len(folders) == 1 and folders[0].rpartition("/")[2].lower() in name.lower() else name
 

@@ -33,6 +33,12 @@ _GIVEN_TEXT = re.compile(r"\bthis\b[^:]{0,40}: (.{8,})", re.IGNORECASE)
 _DELETES = re.compile(r"\b(?:delete|remove|erase|get rid of) ((?:the|my|that) [\w -]*\w)[.!?]?$", re.IGNORECASE)
 _REPLACES = re.compile(r"\breplace ((?:(?! in )[\w '-])+?) with (.+)", re.IGNORECASE)
 _LETTER_BY_LETTER = re.compile(r"(?:[A-Z]-){3,}[A-Z]")
+_A_DETAIL = re.compile(
+    r"\b(?:add|put|write|note|jot)(?: down)? (the (?:name|number|address|date|price|title|value)s? of [\w ]+?) "
+    r"(?:down )?(?:to|in|into|on) \S",
+    re.IGNORECASE,
+)
+_NO_PART_OF_IT = re.compile(r"\b(?:to|as|too|back|please|down|in|on|at|up|again|now|for me|straight|right)\b")
 _TAKES_A_DESTINATION = {"summarize", "translate", "rewrite", "move", "copy"}
 
 
@@ -50,37 +56,70 @@ def arguments_of(
         slots["text"] = text
         rest = order.replace(text, " ", 1)
         slots = {slot: words for slot, words in slots.items() if slot == "text" or words in rest or words not in text}
-    if action == "translate" and len(quoted := _quoted(order[:2000], {})) == 1:
-        slots = {"text": quoted[0]} | {slot: words for slot, words in slots.items() if slot == "to"}
-    if action in ("translate", "rewrite") and (given := _GIVEN_TEXT.search(order[:2000])):
-        slots = slots if written_names(order) else {"text": given[1]}
     if action in ("append", "edit") and slots.get("file") == "there":
         slots["file"] = "it"
     if "to" in slots:
         slots["to"] = slots["to"].removesuffix(" 的")
-    if action == "delete" and "file" not in slots and (target := _DELETES.search(order[:400])):
-        # Or whatever it names would be taken for the file in view.
-        slots["file"] = target[1]
-    if action == "edit" and "old" not in slots and "key" not in slots and (swap := _REPLACES.search(order[:400])):
+    if mend := _MENDS.get(action):
+        mend(order[:2000], slots)
+    if action in _TAKES_A_DESTINATION:
+        _find_destination(order, slots, finder)
+    return slots
+
+
+def _mend_addition(order: str, slots: dict[str, str]) -> None:
+    if detail := _A_DETAIL.search(order):
+        slots.pop("text", None)
+        slots["detail"] = detail[1]
+    elif (text := slots.get("text")) and (file := slots.get("file")) and not _QUOTED.search(order):
+        # Every word up to "to the list" belongs to the item.
+        rest = re.search(rf"{re.escape(text)}((?: [a-z]+){{1,3}}?) (?:to|onto|into) {re.escape(file)}", order)
+        slots["text"] += rest[1] if rest and not _NO_PART_OF_IT.search(rest[1]) else ""
+
+
+def _mend_new_file(order: str, slots: dict[str, str]) -> None:
+    if _EMPTY.search(order.replace(slots.get("text", "\0"), "")):
+        slots.pop("text", None)
+
+
+def _mend_edit(order: str, slots: dict[str, str]) -> None:
+    if "new" in slots:
+        slots["new"] = re.sub(r"(?<=\w) (?:there|instead)$", "", slots["new"])
+    if slots.get("new", "").lower() in ("off", "out") and _TAKES_OFF.search(order):
+        del slots["new"]
+    if len(quoted := _quoted(order, slots)) == 2 and _FOR_ANOTHER.search(order):
+        slots["old"], slots["new"] = quoted
+    elif "old" not in slots and "key" not in slots and (swap := _REPLACES.search(order)):
         slots |= {"old": swap[1]} if swap[2].startswith(slots.get("new", "\0")) else {}
-    if action == "edit" and "old" in slots and "new" not in slots:
-        swap = re.search(rf"(\w+),? (?:instead of|rather than|not) {re.escape(slots['old'])}", order[:400])
+    elif "old" in slots and "new" not in slots:
+        swap = re.search(rf"(\w+),? (?:instead of|rather than|not) {re.escape(slots['old'])}", order)
         slots |= {"new": swap[1]} if swap else {}
     if _LETTER_BY_LETTER.fullmatch(slots.get("new", "")):
         slots["new"] = slots["new"].replace("-", "").capitalize()
-    if action == "create" and _EMPTY.search(order.replace(slots.get("text", "\0"), "")):
-        slots.pop("text", None)
-    if action == "edit" and slots.get("new", "").lower() in ("off", "out") and _TAKES_OFF.search(order):
-        del slots["new"]
-    if action == "edit" and len(quoted := _quoted(order[:2000], slots)) == 2 and _FOR_ANOTHER.search(order):
-        slots["old"], slots["new"] = quoted
-    if action == "save" and slots.keys() == {"file"} and _BEFORE_A_TARGET.search(order.partition(slots["file"])[0]):
+
+
+def _mend_deletion(order: str, slots: dict[str, str]) -> None:
+    if "file" not in slots and (target := _DELETES.search(order)):
+        # Or whatever it names would be taken for the file in view.
+        slots["file"] = target[1]
+
+
+def _mend_saving(order: str, slots: dict[str, str]) -> None:
+    if slots.keys() == {"file"} and _BEFORE_A_TARGET.search(order.partition(slots["file"])[0]):
         slots["to"] = slots.pop("file")
-    if action == "same":
-        _find_the_thing(order, slots)
-    if action in _TAKES_A_DESTINATION and "to" not in slots:
-        _find_destination(order, slots, finder)
-    return slots
+
+
+def _find_given_text(order: str, slots: dict[str, str]) -> None:
+    if (given := _GIVEN_TEXT.search(order)) and not written_names(order):
+        slots.clear()
+        slots["text"] = given[1]
+
+
+def _find_words_to_translate(order: str, slots: dict[str, str]) -> None:
+    if len(quoted := _quoted(order, {})) == 1:
+        slots.pop("file", None)
+        slots["text"] = quoted[0]
+    _find_given_text(order, slots)
 
 
 def _find_the_thing(order: str, slots: dict[str, str]) -> None:
@@ -88,6 +127,13 @@ def _find_the_thing(order: str, slots: dict[str, str]) -> None:
         slots["text"] = slots.pop("key")
     elif not slots and (rest := _CARRYING_ON.sub(" ", order).strip()):
         slots["text"] = rest
+
+
+# Where the wording leaves no doubt, it overrules the tagger.
+_MENDS = {
+    "append": _mend_addition, "create": _mend_new_file, "edit": _mend_edit, "delete": _mend_deletion,
+    "save": _mend_saving, "rewrite": _find_given_text, "translate": _find_words_to_translate, "same": _find_the_thing,
+}  # fmt: skip
 
 
 def _unquoted(words: str) -> str:
@@ -123,6 +169,9 @@ def _literal_text(action: str, order: str, slots: dict[str, str]) -> str:
 
 def _find_destination(order: str, slots: dict[str, str], finder: Finder) -> None:
     """Of two names, the one that exists is the source and the other is the destination."""
+    is_mistaken = written_names(slots.get("file", "")) and not finder.exact(slots["file"])
+    if "to" in slots and not (is_mistaken and _BEFORE_A_TARGET.search(order.partition(slots["file"])[0])):
+        return
     if new := [name for name in written_names(order) if name[0] != "." and not finder.exact(name)]:
         rest = order.replace(new[-1], " ")
         sources = finder.mentioned(rest) or finder.by_words(" ".join(re.findall(r"\b(?:the|my) \w+", rest)))

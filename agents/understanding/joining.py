@@ -48,7 +48,7 @@ def belong_together(first: Intent, second: Intent) -> bool:
     if first.action == "append" and "file" not in first.slots and "file" in second.slots and second.confidence < 0.7:
         # "Add tea and rice to the list."
         return True
-    if second.action == "append" and _A_WISH.match(first.text) and is_pronoun(second.slots.get("text", "")):
+    if second.action in ("append", "save") and _A_WISH.match(first.text) and is_pronoun(second.slots.get("text", "")):
         # "I want to read Emma, put that on my list."
         return not written_name(first.text)
     if first.action in ("copy", "move", "create", "mkdir") and "to" not in first.slots and "to" in second.slots:

@@ -74,12 +74,14 @@ def speaks_of(root: Path, path: str, question: str) -> bool:
 
 
 def best_for(question: str, root: Path, names: Names, current: str = "") -> str | None:
-    """The one document that has enough of the question's words, and more than `current` or any other. Blocks."""
+    """The one document with most of the question's words, unless `current` has enough of them. Blocks."""
     asked = [re.compile(rf"(?<![a-z]){word}", re.IGNORECASE) for word in subject_of(question)]
     documents = [path for path in names.files if path.endswith(_DOCUMENTS)][:_MOST_DOCUMENTS]
     texts = {path: f"{path}\n{_text(root, path)[: _LARGEST // 10]}" for path in filter(None, [*documents, current])}
     hits = Counter({path: sum(bool(word.search(text)) for word in asked) for path, text in texts.items()})
     (best, most), (_, runner_up), *_ = [*hits.most_common(2), ("", 0), ("", 0)]
+    if 2 * hits[current] > len(asked):
+        return None
     # Of the overlapping pairs in a Chinese question, many straddle two words.
     return best if most > runner_up and most >= min(len(asked) / 2, 2) and best != current else None
 

@@ -19,6 +19,7 @@ from .linear import Vectors
 from .prepare import embed_requests, learn, load_learned
 from .templates import Templates
 from .training import Learned
+from .wording import asked_after
 
 _SPELLED_NAME = re.compile(r"\w dot [a-z]{1,4}\b|\w ?点 ?[a-z]{1,4}\b")
 _UM = "um|uh|er|erm"
@@ -38,7 +39,6 @@ _LATE_CORRECTION = re.compile(
 _DICTATED = re.compile(r"(\w\.(?:txt|md)(?: that says| saying|，?内容是|，?写上)?[:：]).{20,}")
 _THAT_TOO = re.compile(r"(?:and )?(?:the|my) (?:(?!is\b|are\b)[\w'.-]+ ){1,4}(?:too|as well)\W*", re.IGNORECASE)
 _REPEATABLE = {"move", "copy", "read", "summarize", "translate"}
-_ASKS_WHETHER = re.compile(r"(?:is|are) (?!it\b|you\b)[^,.]{1,60} (?:on|in) [^,]{1,40}\?", re.IGNORECASE)
 _CHANGES_A_FILE = {"append", "edit", "move", "copy", "delete", "mkdir", "create", "persona", "snippet"}
 _SPARES = re.compile(r"(?:delete|remove) .* (?:except|but) (\S*\w)\W*$", re.IGNORECASE)
 _NEEDS_NO_MEMORY = {
@@ -164,7 +164,7 @@ class Reader:
         intent.confidence /= sum(candidate.confidence for candidate in candidates)
         if _ONLY_TALK.match(order) and intent.action not in ("remember", "persona", "ask"):
             return Intent("chat", text)
-        if intent.action in ("append", "edit", "delete") and _ASKS_WHETHER.fullmatch(order):
+        if intent.action in ("append", "edit", "delete") and asked_after(order):
             intent.action, intent.slots = "ask", {slot: words for slot, words in intent.slots.items() if slot == "file"}
         elif intent.action in NEEDS_A_FILE and is_only_a_name(intent):
             intent.action = "read"

@@ -8,6 +8,11 @@ _QUESTION = re.compile(
     r"|什么|哪|谁|几|多少|多[大久长]|啥|吗|有没有",
     re.IGNORECASE,
 )
+_IS_ON = re.compile(
+    r"(?:\w+, )?(?:is|are) (?:there (?:any |an? )?|(?!it\b|you\b|there\b))([^,.]{1,60}?) (?:still |already )?(?:on|in) "
+    r"[^,]{1,40}\?$",
+    re.IGNORECASE,
+)
 _NICETY = (
     r"ok(?:ay)?|great|good|nice(?: one)?|lovely|perfect|brilliant|cool|excellent|awesome|wonderful|right|oh|ah|ha|"
     r"that['’]?s (?:all|it|great|perfect)|for (?:now|today|that|the help)|so much|very much|a lot|many|"
@@ -22,6 +27,12 @@ SIGN_OFF = re.compile(
     r"(?:\s{1,4}[^\n]{1,40}){0,4}+\s*\Z",
     re.IGNORECASE,
 )
+
+
+def asked_after(request: str) -> str:
+    """The tea of "is there any tea on the list?". Empty for any other request."""
+    said = _IS_ON.match(request)
+    return said[1] if said else ""
 
 
 def is_question(request: str) -> bool:

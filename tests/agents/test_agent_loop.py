@@ -60,6 +60,28 @@ async def test_a_repeated_look_ends_in_an_answer(workspace):
     assert turn.reply.endswith("It is x.")
 
 
+async def test_a_model_that_writes_sees_the_results_but_not_its_plans(workspace):
+    replies = plan(read("a.txt")), plan(("compose", {"how": "a report"})), "All is well."
+    async with agent(workspace, *replies, files={"a.txt": "zebra"}) as sayso:
+        await sayso.ask(TASK)
+    prompt = str(sayso.model.calls[-1].prompt)
+    assert (len(sayso.model.calls), "zebra" in prompt, "steps" in prompt) == (3, True, False)
+
+
+async def test_a_folder_that_the_model_made_up_gets_no_new_file(workspace):
+    append = plan(("append_file", {"path": "lists/a.txt", "content": ""}))
+    async with agent(workspace, plan(read("b.txt")), append, files={"notes/a.txt": "x\n", "b.txt": "y\n"}) as sayso:
+        await sayso.ask(TASK)
+    assert ((workspace / "notes/a.txt").read_text(), (workspace / "lists").exists()) == ("x\ny\n", False)
+
+
+@pytest.mark.parametrize("said", ["Add tea and rice to a.txt", "And what is in a.txt?"])
+async def test_a_plain_request_does_not_wait_for_a_capable_model_to_plan(workspace, said):
+    async with agent(workspace, files={"a.txt": "x\n"}) as sayso:
+        turn = await sayso.ask(said)
+    assert (len(turn.cards), [call for call in sayso.model.calls if call.schema]) == (1, [])
+
+
 async def test_running_out_of_rounds_is_said(workspace):
     files = {f"{n}.txt": "x" for n in range(8)}
     async with agent(workspace, *(plan(read(name)) for name in files), files=files) as sayso:

@@ -6,21 +6,12 @@ from types import SimpleNamespace
 
 import pytest
 from support.engine import Client
+from support.work import LETTER, LISTS, after
 
 from sayso.core import events as e
 from sayso.core import folders
 
-LISTS = {"shopping.txt": "tea\nred onions\n", "jobs.md": "# Jobs\n\n- Fix the gate\n- Paint the shed\n- Ring the vet\n"}
 CONFIGS = {"east.yaml": "port: 1\nretries: 2\n", "west.yaml": "port: 3\nretries: 4\n"}
-
-
-async def after(workspace, files, *requests, replies=(), role="coder"):
-    """Every file's text after the requests."""
-    async with Client(workspace, *replies, role=role, files=files) as sayso:
-        for request in requests:
-            await sayso.ask(request)
-    paths = [path for path in workspace.rglob("*") if path.is_file() and "__pycache__" not in path.parts]
-    return {path.relative_to(workspace).as_posix(): path.read_text() for path in paths}
 
 
 @pytest.mark.parametrize(
@@ -231,9 +222,6 @@ async def test_a_detail_of_the_last_answer_is_looked_up_and_not_copied(workspace
     requests = "Who wrote Emma?", "Add her name to shopping.txt"
     files = await after(workspace, LISTS, *requests, replies=["It was Jane Austen.", "Jane Austen"])
     assert files["shopping.txt"] == LISTS["shopping.txt"] + "Jane Austen\n"
-
-
-LETTER = "Dear Jo,\n\nThe tap leaks.\n\nBest regards,\n[Your Name]"
 
 
 @pytest.mark.parametrize(

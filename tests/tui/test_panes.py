@@ -224,6 +224,13 @@ def test_a_steps_summary_is_not_repeated_and_nothing_else_is_dropped(status, sum
     assert [row[2:] for row in drawn(entries.blocks, 60) if row] == [summary, *shown]
 
 
+def test_a_step_is_reported_once_in_chinese():
+    entries = Entries()
+    entries.add(events.ToolFinished(id="1", status="done", summary="Added to a.md"))
+    entries.add(events.Text(delta="已添加到 `a.md`。"))
+    assert [row for row in drawn(entries.blocks, 60) if row] == ["✓ 已添加到 a.md。"]
+
+
 async def test_the_welcome_offers_talking_only_with_a_microphone():
     async with running() as screen:
         assert "Press Space" in screen.text

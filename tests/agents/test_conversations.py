@@ -1,0 +1,203 @@
+"""What is read in the light of the last turn, and what is answered or changed with no model."""
+
+import pytest
+from support.engine import Client
+from support.work import LETTER, LISTS, after
+
+from sayso.agents.abilities.counting import Count, count_asked_for
+from sayso.agents.abilities.literal_edits import literal_edit
+from sayso.agents.abilities.new_tests import with_test
+from sayso.agents.abilities.sentences import adds_a_point, with_point
+from sayso.agents.abilities.setting_edits import setting_asked_for
+from sayso.agents.understanding.situation import Situation
+
+LOG = "09:00 ERROR pump stuck, waiting\n09:05 INFO valve open, waiting\n09:10 ERROR fan slow\n09:20 WARN hot\n"
+PAPERS = {"lease.txt": "Rent is due on the 3rd.\nNo dogs.\n", "ideas.md": "- A column on moss\n- Bees\n"}
+SETTINGS = "[mail]\nsend_alerts = false\nwait = 30\n[web]\nport = 80\n"
+
+
+def test_an_undo_leaves_the_situation_and_a_named_file_changes_it():
+    coding = Situation().after("edit", "change a.py")
+    assert coding.after("undo", "undo that") == coding == Situation("edit", "<code>")
+    assert coding.after("read", "show b.txt") == Situation("read", "<file>")
+
+
+async def test_the_same_words_go_on_a_list_or_into_a_letter(workspace):
+    said = "Oh, and the gate needs paint too"
+    assert "gate needs paint" in (await after(workspace, LISTS, "Add rice to shopping.txt", said))["shopping.txt"]
+    async with Client(workspace, LETTER, "The gate needs paint.", role="writer") as sayso:
+        await sayso.ask("Write a letter to Jo about the tap")
+        turn = await sayso.ask("Mention that the gate needs paint")
+    assert (turn.cards, turn.reply) == ([], LETTER.replace("Best", "The gate needs paint.\n\nBest"))
+
+
+async def test_the_assistant_can_go_over_what_it_has_just_written(workspace):
+    requests = "read jobs.md", "Write a note about lunch", "Add that there will be cake", "Save it as a.txt"
+    files = await after(workspace, LISTS, *requests, replies=["Lunch is on Monday."], role="assistant")
+    assert files == LISTS | {"a.txt": "Lunch is on Monday. There will be cake.\n"}
+
+
+async def test_the_writer_changes_a_copy_of_a_file_that_it_may_not_edit(workspace):
+    files = {"notice.txt": "We meet on Monday.\n"}
+    requests = "read notice.txt", "Change Monday to Friday", "Save it as new.txt"
+    assert await after(workspace, files, *requests, role="writer") == files | {"new.txt": "We meet on Friday.\n"}
+
+
+async def test_a_draft_is_not_replaced_by_an_echo_of_the_last_reply(workspace):
+    requests = 'Create a.txt with "So very sorry."', "Make the draft more formal"
+    files = await after(workspace, {}, *requests, replies=["Created a.txt."], role="writer")
+    assert files == {"a.txt": "So very sorry.\n"}
+
+
+@pytest.mark.parametrize(
+    ("written", "text"),
+    [
+        ("The sauna stays open.", "The pool is shut on Monday. Sorry. The sauna stays open."),
+        ("The pool is shut on Monday. Lessons move.", "The pool is shut on Monday. Sorry. Lessons move."),
+        ("The pool is shut on Monday for repairs.", "The pool is shut on Monday for repairs. Sorry."),
+    ],
+)
+def test_a_point_is_added_and_nothing_is_lost(written, text):
+    assert with_point("The pool is shut on Monday. Sorry.", written) == text
+
+
+@pytest.mark.parametrize("said", ["Don't mention the rent", "Say it more kindly", "Say Tuesday instead", "Add a title"])
+def test_other_changes_add_no_point(said):
+    assert not adds_a_point(said)
+
+
+@pytest.mark.parametrize("before", [[], ["read ideas.md"]])
+async def test_a_question_finds_the_paper_that_answers_it(workspace, before):
+    async with Client(workspace, files=PAPERS) as sayso:
+        for request in before:
+            await sayso.ask(request)
+        turn = await sayso.ask("When is my rent due?")
+    assert [card.arguments for card in turn.cards] == [{"path": "lease.txt"}]
+
+
+@pytest.mark.parametrize("answer", ["It is due on the 15th. Pay early.", "The text does not mention that."])
+async def test_an_answer_that_the_text_belies_gives_way_to_the_text(workspace, answer):
+    async with Client(workspace, list(answer), files=PAPERS) as sayso:
+        assert (await sayso.ask("When is the rent due, in lease.txt?")).reply == "> Rent is due on the 3rd."
+        await sayso.ask("Why is the sky blue?")
+    assert "> Rent" not in str(sayso.model.calls[-1].prompt)
+
+
+@pytest.mark.parametrize(
+    ("question", "count"),
+    [
+        ("How many errors are there?", Count("error", 2)),
+        ("有几条警告", Count("warning", 1)),
+        ("How many lines does it have?", Count("line", 4)),
+        ("How many words are in it?", Count("word", 17)),
+        ("How many errors were there before noon?", None),
+        ("How many visitors are there?", None),
+    ],
+)
+def test_counts(question, count):
+    assert count_asked_for(LOG, question) == count
+
+
+@pytest.mark.parametrize(
+    ("question", "setting"),
+    [
+        ("Are alerts switched on?", ("send_alerts", "false")),
+        ("端口是多少", ("port", "80")),
+        ("What is the port for?", None),
+        ("What are the port and the wait?", None),
+        ("Who wrote it?", None),
+    ],
+)
+def test_a_setting_is_read_off(question, setting):
+    assert setting_asked_for(SETTINGS, question) == setting
+
+
+@pytest.mark.parametrize(
+    ("said", "reply"),
+    [
+        ("How many words are in jobs.md?", "It has 10 words."),
+        ("What is the port in a.ini?", "`port` is `80`."),
+        ("Is the shed still on jobs.md?", "Yes: Paint the shed"),
+    ],
+)
+async def test_plain_questions_about_a_file_need_no_model_and_no_shell(workspace, said, reply):
+    async with Client(workspace, files=LISTS | {"a.ini": SETTINGS}) as sayso:
+        turn = await sayso.ask(said)
+    assert (turn.tools, turn.reply, sayso.model.calls) == (["read_file"], reply, [])
+
+
+@pytest.mark.parametrize(
+    ("requests", "shopping"),
+    [
+        (["Is there any rice on the shopping list?", "Then add it"], "tea\nred onions\nrice\n"),
+        (["Is tea on the shopping list?", "Take it off"], "red onions\n"),
+        (["read shopping.txt", "Sort it alphabetically"], "red onions\ntea\n"),
+        (["read shopping.txt", "Add figs to the picnic list", "And pears too"], LISTS["shopping.txt"]),
+    ],
+)
+async def test_a_list_is_asked_about_and_changed(workspace, requests, shopping):
+    assert await after(workspace, LISTS, *requests) == LISTS | {"shopping.txt": shopping}
+
+
+async def test_an_item_with_a_box_is_ticked_and_stays(workspace):
+    files = await after(workspace, {"a.md": "- [ ] Mow\n- [ ] Weed\n"}, "read a.md", "Tick off weed")
+    assert files == {"a.md": "- [ ] Mow\n- [x] Weed\n"}
+
+
+async def test_a_row_of_a_table_is_taken_off(workspace):
+    files = await after(workspace, {"a.csv": "seed,count\nkale,2\nleek,2\n"}, "Remove the leeks from a.csv")
+    assert files == {"a.csv": "seed,count\nkale,2\n"}
+
+
+async def test_a_new_list_has_an_item_a_line(workspace):
+    files = await after(workspace, {}, "Start a list called gifts.txt with a scarf and a cookbook")
+    assert files == {"gifts.txt": "a scarf\na cookbook\n"}
+
+
+@pytest.mark.parametrize(
+    ("text", "said", "slots", "after"),
+    [
+        (
+            LOG,
+            "the valve is done, not waiting",
+            {"old": "waiting", "new": "done"},
+            LOG.replace("n, waiting", "n, done"),
+        ),
+        (LOG, "change waiting to done", {"old": "waiting", "new": "done"}, LOG.replace("waiting", "done")),
+        ("预算是三万元。\n", "把预算改成5万元", {"old": "预算", "new": "5万元"}, "预算是5万元。\n"),
+        ("It takes 8 days.\n", "it says 8 days, but it is 5", {"old": "8 days", "new": "5"}, "It takes 5 days.\n"),
+        (SETTINGS, "turn them on", {"key": "alerts", "new": "them on"}, SETTINGS.replace("false", "true")),
+        ("1. b\n2. a\n", "sort it", {}, None),
+        ("b 1\na 2\n", "sort it by number", {}, None),
+    ],
+)
+def test_a_change_keeps_to_its_line_and_its_form(text, said, slots, after):
+    assert literal_edit(text, said, slots) == after
+
+
+async def test_a_new_test_goes_with_the_others_and_can_run(workspace):
+    files = {
+        "sums.py": "def more(a):\n    return a + 1\n\n\ndef less(a):\n    return a - 1\n",
+        "test_sums.py": "from sums import more\n\n\ndef test_more():\n    assert more(1) == 2\n",
+    }
+    new = "def test_less():\n    assert less(2) == 1\n"
+    changed = await after(workspace, files, "read sums.py", "Add a test for the less function", replies=[new])
+    assert changed == files | {"test_sums.py": files["test_sums.py"].replace("more\n", "more, less\n") + f"\n\n{new}"}
+
+
+def test_a_new_test_joins_a_class():
+    text = "class T:\n    def test_a(self):\n        pass\n\n\nrun()\n"
+    added = "\n    def test_b(self):\n        pass\n"
+    assert with_test(text, "def test_b():\n    pass\n", "m") == text.replace("pass\n", f"pass\n{added}")
+
+
+async def test_what_a_function_does_is_no_step_of_its_own(workspace):
+    async with Client(workspace, "x = 1", role="coder") as sayso:
+        turn = await sayso.ask("Write size.py with a function that takes a length and returns it times 2")
+    assert turn.tools == ["create_file"]
+
+
+async def test_forgetting_says_what_went(workspace):
+    async with Client(workspace) as sayso:
+        await sayso.ask("Remember that the key is under the pot")
+        assert (await sayso.ask("Forget about the key")).reply == "Forgotten: “the key is under the pot”"
