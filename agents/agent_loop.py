@@ -8,8 +8,8 @@ from .turn import Exhausted, Result, Turn, Unfinished
 
 _MOST_ROUNDS = 8
 _MOST_FAILURES = 3
-# A model that is offered these finds a use for them.
-_ONLY_IF_ASKED = {"undo": "undo", "open_item": "open", "remember": "remember"}
+# A model that is offered these tools finds a use for them.
+_ONLY_IF_ASKED = {"open_item": "open"} | {name: name for name in ("undo", "remember", "explain", "summarize")}
 _LEADS_ON = ("list_files", "read_file", "search_files", "run_command", "run_snippet", "make_folder", "recall")
 
 
@@ -36,9 +36,13 @@ async def _go_round(turn: Turn, wishes: int) -> None:
     failures = 0
     done: set[str] = set()
     asked = {intent.action for intent in turn.intents}
+    # One thing, with nothing to try out or put right: the model has only to choose how.
+    is_simple = wishes == 1 and "fix" not in asked
     tools = plannable(turn) - {tool for tool, action in _ONLY_IF_ASKED.items() if wishes == 1 and action not in asked}
     for _ in range(_MOST_ROUNDS):
-        steps = await plan_with_model(turn, tools, most=3 if wishes == 1 and "fix" not in asked else 5)
+        steps = await plan_with_model(turn, tools, most=3 if is_simple else 5)
+        if is_simple:
+            steps = _up_to_the_edit(turn, steps)
         planned, changes = {repr((step.tool, step.arguments, step.brief)) for step in steps}, turn.changes
         if planned <= done:
             # Nothing has changed since, so the results would be the same.
@@ -55,10 +59,21 @@ async def _go_round(turn: Turn, wishes: int) -> None:
             settle(turn, "failed")
             done.clear()
             continue
-        if steps[-1].tool == "reply" or (_is_an_end(steps[-1]) and sum(map(_is_an_end, turn.steps)) >= wishes):
+        if steps[-1].tool == "reply" or (is_simple and turn.changes > changes and steps[-1].tool not in _LEADS_ON):
+            return
+        if _is_an_end(steps[-1]) and sum(map(_is_an_end, turn.steps)) >= wishes:
             return
         done = planned | (done if turn.changes == changes else set())
     raise Exhausted(turn.phrase("too_many_steps", count=len(turn.steps)))
+
+
+def _up_to_the_edit(turn: Turn, steps: list[Step]) -> list[Step]:
+    """An edit goes by the user's own words, since the model described it before it had seen the file."""
+    for at, step in enumerate(steps):
+        if step.tool in ("edit_file", "revise_draft"):
+            step.brief, step.slots = turn.text, {}
+            return steps[: at + 1]
+    return steps
 
 
 def _is_an_end(step: Step) -> bool:

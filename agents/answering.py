@@ -22,7 +22,7 @@ from .understanding.intent import Intent
 from .understanding.situation import WRITING
 
 _SURE = 0.8
-_LIKELY = 0.5
+_LIKELY = 0.4
 _TELLS_AT_LENGTH = ("chat", "recall", "remember", "forget", "persona", "compose", "rewrite", "ask", "code", "edit")
 _LONGEST_PLAIN_REQUEST = 200
 # When one of these is sure, an added tool or skill must be named to take its place.
@@ -148,10 +148,12 @@ def _wishes(turn: Turn, intents: list[Intent]) -> int:
     """How many things the request may ask for. An "and" inside an argument or a description joins no steps."""
     order = turn.text.partition("\n")[0]
     for intent in intents:
-        whole = [intent.order] if intent.action in _TELLS_AT_LENGTH and intent.confidence > _SURE else []
-        for words in filter(None, whole or intent.slots.values()):
-            order = order.replace(words, " ")
-    return max(len(intents), 1 + len(_ANOTHER_STEP.findall(order)) + (len(order) > _LONGEST_PLAIN_REQUEST))
+        if intent.action in _TELLS_AT_LENGTH and intent.confidence > _SURE:
+            order = order.replace(intent.order, " ")
+    is_long = len(order) > _LONGEST_PLAIN_REQUEST
+    for words in filter(None, (words for intent in intents for words in intent.slots.values())):
+        order = order.replace(words, " ")
+    return max(len(intents), 1 + len(_ANOTHER_STEP.findall(order))) + is_long
 
 
 async def _needs_the_model(turn: Turn, intents: list[Intent]) -> bool:

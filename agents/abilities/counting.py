@@ -14,9 +14,9 @@ _HOW_MANY = re.compile(
 )
 _IN_ENGLISH = {"字": "word", "行": "line", "错误": "error", "警告": "warning"}
 _ASKING = re.compile(
-    r"\b(?:ha(?:s|ve)|got|long|total|altogether|now|tell|so|far|log|file|text)\b|[一总]共|现在|里面?", re.I
+    r"\b(?:ha(?:s|ve)|got|(?<!are )long|total|altogether|now|tell|so|far|log|file|text)\b|[一总]共|现在|里面?", re.I
 )
-_UNITS = {"word": rf"[{HAN}]|[^\s{HAN}]*[^\W{HAN}][^\s{HAN}]*", "line": r"(?m)^.+|^\n"}
+_UNITS = {"word": rf"[{HAN}]|[^\W{HAN}][^\s{HAN}]*", "line": r"(?m)^.+|^\n"}
 
 
 class Count(NamedTuple):
@@ -31,7 +31,11 @@ def asks_for_a_size(question: str) -> bool:
 
 def count_asked_for(text: str, question: str) -> Count | None:
     """None if the question has a condition, such as "on Monday". It must not hold the file's name. Blocks."""
-    if not (what := _counted(question)) or keywords(_ASKING.sub(" ", _HOW_MANY.sub(" ", question))):
+    if (
+        not (what := _counted(question))
+        or re.search(r"[\"“]| '", question)
+        or keywords(_ASKING.sub(" ", _HOW_MANY.sub(" ", question)))
+    ):
         return None
     if what in _UNITS:
         return Count(what, sum(1 for _ in re.finditer(_UNITS[what], text)))

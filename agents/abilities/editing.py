@@ -4,6 +4,7 @@ import asyncio
 import difflib
 import re
 import textwrap
+from functools import partial
 
 from ...core.text import is_chinese
 from ...tools.paths import inside
@@ -11,10 +12,11 @@ from ...tools.textfiles import read_text
 from ..budget import parts_of, tokens_in
 from ..naming import code_language
 from ..phrases import as_code, as_text
-from ..project import is_test, name_tested_by
+from ..project import is_test
 from ..steps import Step, Stop
 from ..turn import Turn
 from ..understanding.items import entries, singled_out
+from ..understanding.peeking import files_defining
 from . import content
 from .cleaning import fence_for, in_fence, parse_error, unwrapped
 from .definitions import named_definition, with_definition
@@ -23,9 +25,9 @@ from .new_tests import first_test, with_test
 from .passages import names_a_part, ranked, span_of_part
 
 _NEW_DEFINITION = re.compile(
-    r"(?:\b(?:add|write|create|put|append|needs?)\b(?: \S+){0,4}?|(?<!\bin )(?<!\bto )\b(?:an?|another)(?: \w+)?)"
+    r"\b(?:add|write|create|put|append|needs?|give \S+ an?|(?:like|want) an?)\b(?: \S+){0,4}?"
     r" (?:function|class|helper|test)\b(?! to (?:return|print))"
-    r"|[加写增].{0,30}(?:函数|类)(?![里中的])",
+    r"|[加写增].{0,30}(?:函数|类)(?![里中的])|[加写补].{0,6}测试",
     re.IGNORECASE,
 )
 _ADDS = re.compile(r"\b(?:add|write|create|append)\b|[加写增]", re.IGNORECASE)
@@ -139,7 +141,8 @@ async def _with_new_definition(turn: Turn, step: Step, text: str, request: str, 
     wanted = "one new test, in the same style" if is_test(path) else "the new code"
     code = await content.fenced(turn, step, f"{shown}{request}\nGive only {wanted}.", language)
     if is_test(path):
-        return await asyncio.to_thread(with_test, text, code, name_tested_by(path).removesuffix(".py"))
+        homes = partial(files_defining, root=turn.session.root, names=turn.session.names)
+        return await asyncio.to_thread(with_test, text, code, homes)
     return await asyncio.to_thread(with_definition, text, code, language)
 
 

@@ -12,7 +12,7 @@ from .passages import names_a_part, span_of_part, without_part
 from .printing import with_other_words
 from .sentences import with_sentence
 from .setting_edits import is_setting, with_setting
-from .value_edits import kind_of, with_stated_value, with_value
+from .value_edits import AMOUNT, kind_of, with_stated_value, with_value
 
 REMOVAL = re.compile(
     r"\b(?:remove|delete|drop|take|cross|strike|rid|scratch|cut|erase|clear|empty|wipe)\b|删[除掉去]?|[去划拿]掉|移除|清空",
@@ -46,7 +46,6 @@ _BESIDE = [
 DESCRIPTION = re.compile(r"(?:an?|the|some)\b|一", re.IGNORECASE)
 _BULLET = re.compile(r"[ \t]*[-*•] ")
 _RENAMING = re.compile(r"renam|replac|swap|\bcall|[改命]名|替换|叫", re.IGNORECASE)
-_AMOUNT = re.compile(r"[$£€¥]?\d|[一二两三四五六七八九十][十百千万元块]")
 _QUOTES = "\"'“”‘’`"
 # The 5 in 0.5 or in 1.5.2 is no word of its own.
 _WHOLE = r"(?<![A-Za-z0-9_])(?<!\d\.){}(?![A-Za-z0-9_]|\.\d)"
@@ -63,7 +62,7 @@ def literal_edit(text: str, request: str, slots: dict[str, str], language: str =
         edited = printing
     elif "item" in slots:
         edited = with_item_done(text, slots["item"], request)
-    elif not language and (in_order := sorted_if_asked(text, order)):
+    elif not language and (in_order := sorted_if_asked(text, bare_order(request, slots, ()))):
         edited = in_order
     elif "at_the_end" in slots:
         edited = with_sentence(text, slots["text"])
@@ -104,13 +103,13 @@ def _changed(text: str, request: str, slots: dict[str, str], language: str) -> s
     inside = named_definition(text, order, _INSIDE) if language == "python" else None
     if _RELATIVE.search(order) or not (span := inside or span_of_part(text, order)):
         return None
-    if old and not language and span == (0, len(text)) and not _EVERY.search(order):
+    if old and not language and span == (0, len(text)) and not (_EVERY.search(order) or _RENAMING.search(order)):
         # "The kettle is done, not waiting" is about one line of those that say so.
         line = singled_out(text, order)
         span = line if line and _occurrences(text[line[0] : line[1]], old) else span
     part = text[span[0] : span[1]]
     old = _widened(old, request, part, new)
-    if new.isdigit() and (unit := re.fullmatch(r"\d+( ?[^\W\d]+)", old)):
+    if new.isdigit() and (unit := re.fullmatch(r"\d+( [^\W\d]+|[^\x00-\x7f]+)", old)):
         # "It says 8 days, but it is 5."
         new += unit[1]
     # In "change the port to 80", it is the port's value that changes.
@@ -119,7 +118,7 @@ def _changed(text: str, request: str, slots: dict[str, str], language: str) -> s
     is_a_value = re.search(r"[\d一二两三四五六七八九十百千万]", old) or kind_of(old) or old.lower() in COUNTS
     is_to_the_letter = _RENAMING.search(order) or re.search(rf"[{_QUOTES}]{re.escape(old)}", request)
     is_its_name = (
-        old and (kind_of(new) or _AMOUNT.match(new)) and not (is_key or is_a_value or is_to_the_letter or language)
+        old and (kind_of(new) or AMOUNT.fullmatch(new)) and not (is_key or is_a_value or is_to_the_letter or language)
     )
     if "once" in slots and (pattern := _occurrences(part, old)) and len(pattern.findall(part)) > 1:
         old = ""

@@ -153,6 +153,9 @@ async def compose(turn: Turn, step: Step) -> None:
         _keep(turn, step, await _by_sections(turn, order))
     else:
         notes = await from_memory(turn, order) if _OWN.search(order) else []
+        if (await turn.model()).capable:
+            # Or it signs a letter with its own name. A small model would write this into the letter.
+            notes.append("(You are drafting this for the user to send as their own.)")
         if step.slots.get("material"):
             notes.append(await bearing_on(turn, turn.focus.text, order, await reading_limit(turn)) + "\n")
         _keep(turn, step, prose_in(await speak(turn, "\n".join([*notes, order, turn.phrase("ask_compose")]), 900)))

@@ -13,7 +13,7 @@ _ADDS_A_POINT = re.compile(
 )
 _TAKES_BACK = re.compile(r"\W*(?:\w+\W+){0,2}(?:don['’]?t|do not|never|no need)\b", re.IGNORECASE)
 _DICTATED = re.compile(
-    r"[^，：]{0,6}?(?:[加补提带添写][上]?一?[句下条]|加上|补上|告诉[她他]们?)[话说]?[，：,:]?(.{3,})"
+    r"[^，：不别]{0,6}?(?:[加补提带添写]上?一?[句下条]|加上|补上|告诉[她他]们?)话?(?:说|[，：,:])(.{3,})"
 )
 _SENTENCE = re.compile(r"\S[^\n]*?(?:[.!?](?=\s|$)|[。！？]|$)", re.MULTILINE)
 

@@ -29,10 +29,11 @@ _IN_ENGLISH = {
     "时区": "timezone", "模式": "mode", "阈值": "threshold", "备份": "backup", "通知": "notifications",
     "音量": "volume", "速度": "speed", "押金": "deposit",
 }  # fmt: skip
-_ASKING = re.compile(r"\b(?:is|on|off|set|it|for|and|enabled|true|false)\b", re.IGNORECASE)
-_NEEDS_THOUGHT = re.compile(
-    r"\b(?:why|means?|for|should|if|than|enough|too|and|explain|minutes|hours)\b|为什么|意思|[干做]什么|应该|如果|和",
-    re.I,
+_ASKING = re.compile(
+    r"\b(?:what(?:['’]s)?|which|how (?:many|much|long)|is|are|does(?!.* do\b)|ha(?:s|ve)|get|uses?|it|there|we|my|our|"
+    r"set|setting|value|at|on|off|switched|turned|enabled|now|currently|and|so|tell me)\b"
+    r"|多少|什么|[开关]着|[的是吗呢几里了]|现在|设置?[成为]?",
+    re.IGNORECASE,
 )
 _SWITCHES = (("true", "false"), ("on", "off"), ("yes", "no"))
 
@@ -42,18 +43,14 @@ def is_setting(text: str, name: str) -> bool:
 
 
 def setting_asked_for(text: str, question: str) -> tuple[str, str] | None:
-    """The name and value of the one setting that the question is about, if it asks for no more than that."""
-    match = _named(text, question, question) if not _NEEDS_THOUGHT.search(question) else None
-    if (
-        not match
-        or not match["value"]
-        or match["value"].endswith(tuple("[{("))
-        or _ANOTHER_SETTING.search(match["value"])
-    ):
+    """The name and value of the one setting that the question is about, if it has no word for anything else."""
+    if not (match := _named(text, question, question)) or _ANOTHER_SETTING.search(value := match["value"]):
         return None
-    own = {*_spoken(match["key"]), *_section(text, match.start())}
-    others = set(_spoken(text)) - own
-    return None if others & set(_said(_ASKING.sub(" ", question))) else (match["key"], match["value"])
+    own, rest = [*_spoken(match["key"]), *_section(text, match.start())], _ASKING.sub(" ", question)
+    for chinese, english in _IN_ENGLISH.items():
+        rest = rest.replace(chinese, " ") if _likeness(english.split()[:1], own) else rest
+    is_all = all(_likeness([word], own) for word in _spoken(rest))
+    return (match["key"], value) if is_all and value and value[-1] not in "[{(|>" else None
 
 
 def _named(text: str, name: str, request: str, old: str = "") -> re.Match[str] | None:

@@ -26,12 +26,13 @@ _CLAIM = re.compile(
     r"\W*(?:(?:sure|ok|okay|done|alright|all right)\W+)?(?:"
     r"(?:I(?:['’]ve| have)? (?:just |now |successfully )?|(?:the )?file \S* ?(?:has been|was) |)"
     r"(?:created|deleted|removed|saved|renamed|moved|copied|appended|edited|updated|executed|added to|undid)\b"
-    r"|(?:Read|Wrote|[a-z]+ed) (?:to )?`?[\w/-]+\.\w|Ran `|I['’]ll remember:|记住了："
+    r"|(?:Read|Wrote|Revised|Listed|Modified|Changed|Fixed) `?[\w/-]+\.[a-z]"
+    r"|Ran `|I['’]ll remember:|记住了："
     r"|(?:好的\W*)?(?:我|文件)?已经?(?:成功|为[你您]|帮[你您])?(?:创建|删除|保存|移动|复制|修改|添加|运行|读取|撤销))",
     re.IGNORECASE,
 )
 _MAY_BECOME_A_CLAIM = re.compile(
-    r"\W*(?:sure|ok|done|al|I\b|the\b(?: file|\s*$)|file|Read|Wrote|Ran|[a-z]+ed\b|[a-z]+$|好|我|文件|已|$)",
+    r"\W*(?:sure|ok|done|al|I\b|the\b(?: file|\s*$)|file|Added|Read|Wrote|Revised|Ran|Listed|Modified|Changed|Fixed|好|我|文件|已|$)",
     re.IGNORECASE,
 )
 _PARAGRAPH_END = re.compile(r"(?<=.{100})[.。!！]\n\n")

@@ -5,6 +5,7 @@ import re
 
 from ..understanding.keywords import keywords
 
+AMOUNT = re.compile(r"[$£€¥]?(?:\d+(?:[.,]\d+)*|[一二两三四五六七八九十])[一二三四五六七八九十百千万亿]*[元块]?")
 _KINDS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -45,8 +46,8 @@ def with_value(text: str, about: str, new: str) -> str | None:
 
 
 def with_stated_value(text: str, name: str, new: str) -> str | None:
-    """In "the budget is three thousand", what follows the name, if the text says that once."""
+    """In "the budget is 3,000", the amount that follows the name, if the text says that once."""
     name = re.sub(r"(?i)^(?:the|my|our) ", "", name)
-    stated = rf"(?i:{re.escape(name)})(?: is | are |[是为])(?P<value>[^\n,;，。；]{{1,20}}?)(?=[,;，。；]|\.(?!\d)|$)"
-    found = list(re.finditer(stated, text, re.MULTILINE)) if name else []
+    stated = rf"(?i)(?<![a-z]){re.escape(name)}(?: is | are |[是为])(?P<value>{AMOUNT.pattern})"
+    found = list(re.finditer(stated, text)) if name and AMOUNT.fullmatch(new) else []
     return text[: found[0].start("value")] + new + text[found[0].end("value") :] if len(found) == 1 else None

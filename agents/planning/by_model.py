@@ -33,7 +33,6 @@ _ABILITIES = {
     "compose": "write new prose, as `how` says",
 }
 _MUST_EXIST = {"read_file", "edit_file", "revise_draft"}
-_NEEDS_ITS_FILE = {*_MUST_EXIST, "append_file"}
 _LISTED_FILES = 60
 # The whole of a long paste is the last result, where the steps that work on it find it.
 _REQUEST_TOKENS = 600
@@ -113,7 +112,8 @@ def _step(turn: Turn, tool: str, arguments: dict[str, Any]) -> Step:
         return Step(tool, brief=arguments["how"] or turn.text.partition("\n")[0])
     if tool in _ABILITIES:
         return Step(tool, brief=arguments.get("how") or turn.text)
-    if tool in _NEEDS_ITS_FILE:
+    # A file that is added to may be meant to be new, in a folder that the request has.
+    if tool in _MUST_EXIST or (tool == "append_file" and arguments["path"].rpartition("/")[0] not in turn.text):
         arguments = arguments | {"path": _real_path(turn, arguments["path"], is_path=True)}
     if tool in _DESCRIBED:
         wanted = arguments.get("change") or arguments.get("content", "")

@@ -20,7 +20,10 @@ from .talk import TO_DO, changes_a_to_do, remember
 from .writing import code, names_a_place, reworks_unsaved_text
 
 _DESCRIBES_CODE = re.compile("function|method|comment|函数|方法|注释", re.IGNORECASE)
-_A_NEW_TEST = re.compile(r"\b(?:an?|another|some)(?: \w+)? tests?\b|[加写补].{0,6}测试", re.IGNORECASE)
+_A_NEW_TEST = re.compile(
+    r"\b(?:add|write|create|needs?|want|like|give it) (?:an?|another|some)(?: \w+)? tests?\b|[加写补].{0,6}测试",
+    re.IGNORECASE,
+)
 _EMPTIES = re.compile(r"\b(?:clear|empty)\b(?! out| away| (?:file|folder|director))|清空", re.IGNORECASE)
 _AFTER_THE_END = re.compile(r"\b(?:p\.? ?s|postscript|append|bottom|end|under|below|after)\b|末尾|最后", re.I)
 _AS_WRITTEN = re.compile(r"[=(){}<>:：;#\"“'`\n]|\bimport\b")
@@ -34,7 +37,8 @@ async def append(draft: Draft, intent: Intent) -> None:
         return None
     text, phrase = intent.slots.get("text", ""), intent.slots.get("file", "")
     if written_name(phrase) == phrase and not draft.finder.exact(phrase) and not draft.finder.similar(phrase):
-        draft.files.expect(phrase)
+        intent.slots["file"] = draft.new_path(replace(intent, slots=intent.slots | {"to": phrase}), text, "")
+        draft.files.expect(intent.slots["file"])
     elif text and TO_DO.search(phrase) and not await draft.finder.find(phrase):
         return await remember(draft, intent)
     path = await draft.files.file(intent)

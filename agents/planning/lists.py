@@ -13,7 +13,9 @@ from .draft import Draft
 from .locating import EXCEPTION
 
 _NO_LONGER = re.compile(
-    r"\b(?:lose|bin|ditch|tick|got|bought|finished|can go|off|(?:n['’]t|no longer|not) (?:need|want))\b"
+    r"\b(?:lose|bin|ditch|tick|got|bought|finished|can go|"
+    r"(?:come|knock|check|mark)\w*(?: \w+){0,3} off(?! the(?! \w* ?list))|"
+    r"(?:n['’]t|no longer|not) (?:need|want))\b"
     r"|n['’]t (?:need|want)|\bdone\b|不[要用]|[好完]了|勾|完成",
     re.IGNORECASE,
 )
@@ -26,6 +28,7 @@ _NOT_A_WHOLE_ITEM = re.compile(
     re.IGNORECASE,
 )
 _MARKS = re.compile(r"\bmark\b|\bas done\b|标", re.IGNORECASE)
+_NOT_DONE = re.compile(r"(?:\bnot|n['’]t)(?: \w+)? (?:done|finished|got|bought)\b|\buntick|没.?[完好做]|未完", re.I)
 _IT_OFF = re.compile(r"\b(?:take|cross|tick|check) (?:it|them) off\b", re.IGNORECASE)
 _OFF_A_LIST = re.compile(r"\b(?:from|off|out of|on)\b|[里中上从]", re.IGNORECASE)
 _OF_SEVERAL = re.compile(r"\b(?:those|them|two)\b|两个", re.IGNORECASE)
@@ -35,6 +38,8 @@ async def take_for_an_item(draft: Draft, intent: Intent) -> bool:
     """Makes the intent an edit, if what it does away with is on a list: the one that it names, or the one in view."""
     finder, order = draft.finder, intent.order[:400]
     if not (intent.action == "delete" or REMOVAL.search(order) or _NO_LONGER.search(order)):
+        return False
+    if _NOT_DONE.search(order):
         return False
     if named := finder.mentioned(order):
         if len(named) > 1 or not _OFF_A_LIST.search(order):

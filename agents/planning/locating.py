@@ -33,6 +33,7 @@ A_TEXT = re.compile(r"(?:the|that|this) (?:note|letter|message|e-?mail|poem|noti
 _LEAVES_A_TEXT = (*WRITING, "save", "create", "move", "copy", "mkdir")
 _IN_ANOTHER = re.compile(r"\b(?:in|on) (the (?:original|copy|other one))\b(?! [a-z])", re.IGNORECASE)
 _A_FOLDER = re.compile(r"\w+(?= (?:folder|directory)\b)", re.IGNORECASE)
+_NOUN = r"(?!(?:too|as|to|into|in|and|please|instead|now|for|then)\b)[a-z]+"
 _THAT_FOLDER = re.compile(r"\b(?:that|the new) (?:folder|directory)|那个(?:文件夹|目录)", re.IGNORECASE)
 _A_REASON = re.compile(r"\b(?:only|because|since|as|I|we)\b|只|因为|[我别不]", re.IGNORECASE)
 _HERE = re.compile(r"\b(?:here|this|current|project|repo|workspace)\b|当前|这[里儿个]|项目", re.IGNORECASE)
@@ -109,7 +110,9 @@ class Locator:
     async def _candidates(self, intent: Intent) -> list[str]:
         finder, phrase = self.finder, _bare(intent.slots.get("file", ""))
         phrase = phrase or next(iter(_IN_ANOTHER.findall(intent.order[:400])), "")
-        # The tagger may leave the pointing word out of the phrase.
+        # The tagger may leave the pointing word out of the phrase, or the noun after it.
+        if noun := _POINTING.search(phrase) and re.search(rf"{re.escape(phrase)}( {_NOUN})", intent.order):
+            phrase += noun[1] if _POINTING.fullmatch(phrase.rpartition(" ")[2]) else ""
         lead = (
             intent.order.partition(phrase or "\0")[0][-4:] if not (phrase.isascii() or _POINTING.search(phrase)) else ""
         )

@@ -10,7 +10,11 @@ from .draft import Draft
 
 TO_DO = re.compile(r"to-? ?do|reminder|待办|提醒", re.IGNORECASE)
 _CROSSES_OFF = re.compile(rf"{TO_DO.pattern}|\b(?:cross|tick|check)\b.*\boff\b|\bdone\b|划掉|[办做]完", re.I)
-TO_DOS = re.compile(r"to-? ?do(?:s| list)|(?:have|need|left|got) to do|待办|[没要]做的?|没[办干]", re.IGNORECASE)
+TO_DOS = re.compile(
+    r"to-? ?do(?:s| list)|\b(?:I|we) (?:\w+ ){0,2}(?:have|need|left|got) to do\W*(?:today|next)?\W*$"
+    r"|待办|我.{0,8}(?:[没要]做|没[办干])",
+    re.IGNORECASE,
+)
 _CHANGED_TO = re.compile(r"(?i)\bchange .*? (?:reminder|to-?do) to (.*\w)")
 _PERSONA_KEYS = {"me": "user", "you": "name", "tone": "tone"}
 
@@ -29,8 +33,8 @@ async def recall(draft: Draft, intent: Intent) -> None:
 
 def _to_do_lists(draft: Draft) -> list[str]:
     """The one that is named in the user's language comes first."""
-    names = ("待办", "todo") if draft.turn.chinese else ("todo", "待办")
-    return next(filter(None, map(draft.finder.by_words, names)), list[str]())
+    english, chinese = draft.finder.by_words("todo"), draft.finder.by_words("待办")
+    return (chinese or english) if draft.turn.chinese else (english or chinese)
 
 
 async def remember(draft: Draft, intent: Intent) -> None:

@@ -93,7 +93,8 @@ def reworks_unsaved_text(draft: Draft, intent: Intent) -> bool:
     if intent.action == "append" and is_pronoun(slots.get("text", "")) and not _PROSE_PART.search(intent.order):
         return False
     slots = {slot: words for slot, words in slots.items() if slot != "file"} | {"in_place": ""}
-    if intent.action == "append" and _WORD_FOR_WORD.search(intent.order) and not names_a_place(intent):
+    is_dictated = intent.action == "append" and not is_pronoun(slots.get("text", ""))
+    if is_dictated and _WORD_FOR_WORD.search(intent.order) and not names_a_place(intent):
         slots["at_the_end"] = ""
     intent.action = "rewrite"
     draft.add(tool, replace(intent, slots=slots))

@@ -84,7 +84,7 @@ def _mend_new_file(order: str, slots: dict[str, str]) -> None:
 
 def _mend_edit(order: str, slots: dict[str, str]) -> None:
     if "new" in slots:
-        slots["new"] = re.sub(r"(?<=\w) (?:there|instead)$", "", slots["new"])
+        slots["new"] = re.sub(r"(?<=\w) instead$|(?<!^hi)(?<!^hello)(?<=\w) there$", "", slots["new"], flags=re.I)
     if slots.get("new", "").lower() in ("off", "out") and _TAKES_OFF.search(order):
         del slots["new"]
     if len(quoted := _quoted(order, slots)) == 2 and _FOR_ANOTHER.search(order):
@@ -92,8 +92,12 @@ def _mend_edit(order: str, slots: dict[str, str]) -> None:
     elif "old" not in slots and "key" not in slots and (swap := _REPLACES.search(order)):
         slots |= {"old": swap[1]} if swap[2].startswith(slots.get("new", "\0")) else {}
     elif "old" in slots and "new" not in slots:
-        swap = re.search(rf"(\w+),? (?:instead of|rather than|not) {re.escape(slots['old'])}", order)
-        slots |= {"new": swap[1]} if swap else {}
+        swap = re.search(
+            rf".*\b(?:to|be|is|it|as|it's) (?!not\b)(\S+(?: \S+)??)"
+            rf"(?:,? instead of|,? rather than|, not) {re.escape(slots['old'])}",
+            order,
+        )
+        slots |= {"new": swap[1]} if swap and not re.search(rf"(?i){_TAKES_OFF.pattern}|remove|delete", order) else {}
     if _LETTER_BY_LETTER.fullmatch(slots.get("new", "")):
         slots["new"] = slots["new"].replace("-", "").capitalize()
 

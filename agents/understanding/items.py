@@ -17,6 +17,7 @@ _BETWEEN_THINGS = re.compile(
     r"need|want|got|bought|finished|done|arrived|came|sold|paid|found|ha(?:s|ve)|been)\b",
     re.IGNORECASE,
 )
+_ORDERING = re.compile(r"\b(?:change|make|put|set|update|fix|correct|mark|get|not|now|instead|should)\b", re.IGNORECASE)
 _THAT_ONE = re.compile(rf"(?:{BY_ORDER.pattern})(?:(?<![a-z])| (?:one|item|entry|thing)\b|\W*$)", re.IGNORECASE)
 # "Pride and Prejudice" is one item.
 _TITLE = re.compile(r"[A-Z]\w* and [A-Z]")
@@ -45,7 +46,7 @@ def entries(text: str) -> dict[int, str]:
 
 def singled_out(text: str, words: str) -> tuple[int, int] | None:
     """The place of the only entry with a word of these that no other entry has."""
-    said = {word for word in keywords(words) if not word.isdigit()}
+    said = {word for word in keywords(_ORDERING.sub(" ", words)) if not word.isdigit()}
     shared = {at: said & keywords(entry) for at, entry in entries(text).items()}
     counts = Counter(word for words in shared.values() for word in words)
     if len(found := [at for at, words in shared.items() if any(counts[word] == 1 for word in words)]) != 1:
@@ -65,7 +66,15 @@ def is_list(text: str) -> bool:
 
 def named_items(text: str, words: str) -> list[int]:
     """The line numbers of "the dentist one", "tea and rice" or "the second one". None where two fit equally."""
-    items, found = {at: keywords(item) for at, item in entries(text).items()}, set[int]()
+    listed, (head, *_) = entries(text), table_in(text) or [list[str]()]
+    if head and not _items(text) and not is_log(text):
+        # A row goes by its first cell. With another cell or a column named, less than the row is meant.
+        others = {at: keywords(row.partition(",")[2]) for at, row in listed.items()}
+        said = {word for word in keywords(words) if not word.isdigit()}
+        if said & keywords(" ".join(head[1:])):
+            return []
+        listed = {at: row.partition(",")[0] for at, row in listed.items() if not said & others[at]}
+    items, found = {at: keywords(item) for at, item in listed.items()}, set[int]()
     for part in _BETWEEN_ITEMS.split(words):
         fitting = [at for thing in reversed(_BETWEEN_THINGS.split(part)) for at in _fitting(items, thing)]
         found.update(fitting[:1])

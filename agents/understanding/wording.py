@@ -9,8 +9,8 @@ _QUESTION = re.compile(
     re.IGNORECASE,
 )
 _IS_ON = re.compile(
-    r"(?:\w+, )?(?:is|are) (?:there (?:any |an? )?|(?!it\b|you\b|there\b))([^,.]{1,60}?) (?:still |already )?(?:on|in) "
-    r"[^,]{1,40}\?$",
+    r"(?:\w+, )?(?:is|are) (?:there (?:any |an? )?|(?!it\b|you\b|there\b))([^,.]{1,60}?) "
+    r"(?:still |already )?(?:on|in) +(?:(?:it|there)\b|the |my |our |\S+\.\w)[^,]{0,40}\?$",
     re.IGNORECASE,
 )
 _NICETY = (

@@ -6,8 +6,9 @@ from support.work import LETTER, LISTS, after
 
 from sayso.agents.abilities.counting import Count, count_asked_for
 from sayso.agents.abilities.literal_edits import literal_edit
+from sayso.agents.abilities.looking_up import looked_up
 from sayso.agents.abilities.new_tests import with_test
-from sayso.agents.abilities.sentences import adds_a_point, with_point
+from sayso.agents.abilities.sentences import adds_a_point, dictated_point, with_point
 from sayso.agents.abilities.setting_edits import setting_asked_for
 from sayso.agents.understanding.situation import Situation
 
@@ -91,6 +92,7 @@ async def test_an_answer_that_the_text_belies_gives_way_to_the_text(workspace, a
         ("How many lines does it have?", Count("line", 4)),
         ("How many words are in it?", Count("word", 17)),
         ("How many errors were there before noon?", None),
+        ("How many lines have 'the'?", None),
         ("How many visitors are there?", None),
     ],
 )
@@ -106,6 +108,8 @@ def test_counts(question, count):
         ("What is the port for?", None),
         ("What are the port and the wait?", None),
         ("Who wrote it?", None),
+        ("What is the database port?", None),
+        ("What does wait do?", None),
     ],
 )
 def test_a_setting_is_read_off(question, setting):
@@ -131,7 +135,7 @@ async def test_plain_questions_about_a_file_need_no_model_and_no_shell(workspace
     [
         (["Is there any rice on the shopping list?", "Then add it"], "tea\nred onions\nrice\n"),
         (["Is tea on the shopping list?", "Take it off"], "red onions\n"),
-        (["read shopping.txt", "Sort it alphabetically"], "red onions\ntea\n"),
+        (["read shopping.txt", "Put them in alphabetical order"], "red onions\ntea\n"),
         (["read shopping.txt", "Add figs to the picnic list", "And pears too"], LISTS["shopping.txt"]),
     ],
 )
@@ -167,6 +171,25 @@ async def test_a_new_list_has_an_item_a_line(workspace):
         ("预算是三万元。\n", "把预算改成5万元", {"old": "预算", "new": "5万元"}, "预算是5万元。\n"),
         ("It takes 8 days.\n", "it says 8 days, but it is 5", {"old": "8 days", "new": "5"}, "It takes 5 days.\n"),
         (SETTINGS, "turn them on", {"key": "alerts", "new": "them on"}, SETTINGS.replace("false", "true")),
+        (
+            LOG,
+            "replace waiting with done in the pump log",
+            {"old": "waiting", "new": "done"},
+            LOG.replace("waiting", "done"),
+        ),
+        ("The update is ready.\n", "set the date to Friday", {"key": "date", "new": "Friday"}, None),
+        ("The rent is due monthly.\n", "set the rent to 900", {"key": "the rent", "new": "900"}, None),
+        ("- [x] pay rent\n- [ ] mow\n", "tick off pay rent", {"item": "pay rent"}, None),
+        ("- [ ] take bins out\n", "tick off take bins out", {"item": "bins"}, "- [x] take bins out\n"),
+        (
+            "who,city\nAnn,Paris\nBo,Rome\n",
+            "remove Paris from Ann's row",
+            {"item": "remove Paris from Ann's row"},
+            None,
+        ),
+        ("who,city\nAnn,Paris\nBo,Rome\n", "clear the city of Ann", {"item": "clear the city of Ann"}, None),
+        ("b\na\n", "sort it longest first", {}, None),
+        ("- b\n- a\n  more\n", "sort it", {}, None),
         ("1. b\n2. a\n", "sort it", {}, None),
         ("b 1\na 2\n", "sort it by number", {}, None),
     ],
@@ -182,13 +205,13 @@ async def test_a_new_test_goes_with_the_others_and_can_run(workspace):
     }
     new = "def test_less():\n    assert less(2) == 1\n"
     changed = await after(workspace, files, "read sums.py", "Add a test for the less function", replies=[new])
-    assert changed == files | {"test_sums.py": files["test_sums.py"].replace("more\n", "more, less\n") + f"\n\n{new}"}
+    assert changed == files | {"test_sums.py": f"from sums import less\n{files['test_sums.py']}\n\n{new}"}
 
 
 def test_a_new_test_joins_a_class():
     text = "class T:\n    def test_a(self):\n        pass\n\n\nrun()\n"
     added = "\n    def test_b(self):\n        pass\n"
-    assert with_test(text, "def test_b():\n    pass\n", "m") == text.replace("pass\n", f"pass\n{added}")
+    assert with_test(text, "def test_b():\n    pass\n", lambda _: []) == text.replace("pass\n", f"pass\n{added}")
 
 
 async def test_what_a_function_does_is_no_step_of_its_own(workspace):
@@ -201,3 +224,31 @@ async def test_forgetting_says_what_went(workspace):
     async with Client(workspace) as sayso:
         await sayso.ask("Remember that the key is under the pot")
         assert (await sayso.ask("Forget about the key")).reply == "Forgotten: “the key is under the pot”"
+
+
+@pytest.mark.parametrize("said", ["The shed is not done yet", "The gate is off", "Knock 10% off the shed"])
+async def test_a_remark_about_an_item_does_not_remove_it(workspace, said):
+    async with Client(workspace, role="coder", files=LISTS) as sayso:
+        await sayso.ask("read jobs.md")
+        turn = await sayso.ask(said, approve=False)
+    assert "" not in [card.arguments.get("new") for card in turn.cards]
+
+
+@pytest.mark.parametrize(
+    "question", ["Is Ann in Rome?", "Are tea and rice on it?", "Is tea on sale?", "Are there nuts in it?"]
+)
+def test_a_list_says_yes_only_to_what_is_on_it(question):
+    assert looked_up("- Ann: Paris\n- tea\n- no nuts\n", question, chinese=False, is_settings=False) is None
+
+
+@pytest.mark.parametrize(
+    ("said", "point"), [("再提一句，周五前回复", "周五前回复"), ("不要加上，日期和地点", None), ("加上一个标题", None)]
+)
+def test_only_dictated_chinese_is_added_as_it_is(said, point):
+    assert dictated_point(said) == point
+
+
+def test_a_new_test_keeps_the_imports_that_it_needs():
+    code = "import pytest\nfrom decimal import Decimal\n\ndef test_b():\n    pytest.approx(Decimal(1))\n"
+    added = with_test("import os\n\n\ndef test_a():\n    pass\n", code, lambda _: [])
+    assert added.startswith("import pytest\nfrom decimal import Decimal\nimport os\n")
