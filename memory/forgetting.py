@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from pydantic import JsonValue
 
@@ -18,6 +18,7 @@ from .words import folded, is_exact, share_of, terms
 REPEATS = 0.85
 # The fields of an event that are not text, and must stay as they are for it to be read again.
 _STRUCTURE = {"type", "id", "step", "tool", "status", "level", "role", "preview_kind"}
+_MOST_LINES = 50
 _STOPS = " .。!"
 _CODE = re.compile(r"(?!(?:19|20)\d\d$)(?=.*\d).{4,}")
 
@@ -75,6 +76,14 @@ class Trace:
         return share_of([self._text], line) == 1 or share_of(self._terms, line) >= REPEATS
 
 
+def traces_of(memories: list[MemoryEntry]) -> Iterator[Trace]:
+    """Text is erased a line at a time, so each telling line of a longer fact is a trace of its own."""
+    for memory in memories:
+        yield Trace(memory)
+        if memory.kind != "turn" and len(lines := memory.text.splitlines()[:_MOST_LINES]) > 1:
+            yield from (Trace(memory.model_copy(update={"text": line})) for line in lines if len(terms(line)) > 2)
+
+
 def forget(database: Database, memories: list[MemoryEntry], running_turn: int | None = None) -> None:
     ids = listed(memory.id for memory in memories)
     with database.transaction():
@@ -92,8 +101,8 @@ def forget(database: Database, memories: list[MemoryEntry], running_turn: int | 
         Store(database).delete(memory.id for memory in memories)
         for turn in [*said, running_turn]:
             _blank(database, turn)
-        for memory in memories:
-            _remove_everywhere(database, Trace(memory))
+        for trace in traces_of(memories):
+            _remove_everywhere(database, trace)
     database.erase_deleted()
 
 

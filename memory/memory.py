@@ -102,8 +102,8 @@ class Memory:
     async def erase(self, memories: list[MemoryEntry], running_turn: int | None = None) -> None:
         if memories:
             # First, since the rest can fail after the rows are gone, and the next turn may store the summary.
-            for memory in memories:
-                self.conversations.summary = forgetting.Trace(memory).removed_from(self.conversations.summary)
+            for trace in forgetting.traces_of(memories):
+                self.conversations.summary = trace.removed_from(self.conversations.summary)
             await self._off_loop(forgetting.forget, self._database, memories, running_turn)
             # The index went with them. Its newest part is back before the next request.
             await self.helper.advance()

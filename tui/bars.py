@@ -76,7 +76,7 @@ def meter(state: State) -> Text:
     return Text.assemble(("● listening ", f"bold {RED}"), (waveform(state.levels), role_colour(state.role)))
 
 
-def caption(state: State) -> Text:
+def caption(state: State, *, has_draft: bool) -> Text:
     """What is going on, and what the user can do about it. An open microphone is always named first."""
     parts: list[Text] = []
     if state.microphone_state == "listening":
@@ -87,6 +87,9 @@ def caption(state: State) -> Text:
         parts.append(line(f"Dictating to {state.modes.dictate}", AMBER))
     if activity := _activity(state):
         parts.append(activity)
+    elif has_draft and not (state.card or state.microphone_open) and state.microphone_state != "missing":
+        # With words in the prompt, Space is only a space.
+        parts.append(line(f"Enter sends · {state.keymap.label('talk')} talks", MUTED))
     return _DOT.join(parts)
 
 

@@ -61,8 +61,9 @@ class Match(NamedTuple):
 
 
 class Resolver:
-    def __init__(self, lexicon: Lexicon, own: Shelf) -> None:
-        """`own` holds the user's word list and corrections."""
+    def __init__(self, lexicon: Lexicon, own: Shelf, *, is_prose: bool) -> None:
+        """`own` holds the user's word list and corrections. In prose, words are a symbol only if called one."""
+        self._is_prose = is_prose
         self._lexicon = lexicon
         self._files = FileNames(lexicon)
         self._own = own
@@ -153,7 +154,7 @@ class Resolver:
         key = letters("".join(words) if "slash" in heard else heard)
         written = len(words) == 1 and bool(re.search("[_/]", words[0]))
         labelled = bool(_KIND_BEFORE.search(lead) or _KIND_AFTER.match(rest))
-        if not (written or labelled or _stands_alone(heard, words, lead)):
+        if not (written or labelled or (not self._is_prose and _stands_alone(heard, words, lead))):
             return None
         if not written and (words[0] in _DETERMINERS or set(words) <= SMALL_WORDS):
             return None

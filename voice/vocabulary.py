@@ -105,7 +105,7 @@ class Vocabulary:
         corrections = self._corrections.names
         words = [*corrections.values(), *self._settings.words]
         own = Shelf([*corrections.items(), *zip(words, words, strict=True)])
-        text, resolved = Resolver(self._lexicon, own).resolve(text)
+        text, resolved = Resolver(self._lexicon, own, is_prose=self._dictating).resolve(text)
         if self._dictating:
             return text, resolved
         text, short = resolve_short_names(text, self._lexicon)

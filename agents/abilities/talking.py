@@ -32,7 +32,8 @@ _CLAIM = re.compile(
     re.IGNORECASE,
 )
 _MAY_BECOME_A_CLAIM = re.compile(
-    r"\W*(?:sure|ok|done|al|I\b|the\b(?: file|\s*$)|file|Added|Read|Wrote|Revised|Ran|Listed|Modified|Changed|Fixed|好|我|文件|已|$)",
+    r"\W*(?:sure|ok|done|al|I\b|the\b(?: file|\s*$)|file|Added|Read|Wrote|Revised|Ran|Listed"
+    r"|Modified|Changed|Fixed|好|我|文件|已|$)",
     re.IGNORECASE,
 )
 _PARAGRAPH_END = re.compile(r"(?<=.{100})[.。!！]\n\n")

@@ -1,4 +1,4 @@
-"""Makes sure that the examples have been learned, which takes two or three minutes, once."""
+"""Makes sure that the examples have been learned, which takes about three minutes, once."""
 
 import asyncio
 import os

@@ -37,6 +37,15 @@ async def test_it_is_gone_from_every_file(open_memory, sayso_home, fact, questio
     assert await ask(other, "who is my dentist?") == ["my dentist is Dr. Wong"]
 
 
+async def test_each_line_of_a_long_fact_is_gone(memory, sayso_home):
+    fact = "the safe stands behind the xylophone\nits key hangs under the quince tree\nok"
+    turn(memory, "read notes.txt", did="Read notes.txt", output=f"milk\n{fact}")
+    await tell(memory, fact)
+    await memory.forget("xylophone safe")
+    assert files_holding(sayso_home, "xylophone") == files_holding(sayso_home, "quince") == []
+    assert "milk\n[forgotten]\n[forgotten]\nok" in memory.history.markdown(1)
+
+
 async def test_only_what_clearly_matches_goes(memory):
     await tell(memory, "Tom's birthday is June 3")
     assert await memory.forget("Anna's birthday") == []

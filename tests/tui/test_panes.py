@@ -231,6 +231,14 @@ def test_a_step_is_reported_once_in_chinese():
     assert [row for row in drawn(entries.blocks, 60) if row] == ["✓ 已添加到 a.md。"]
 
 
+async def test_with_a_draft_the_other_talk_key_is_named():
+    async with running() as screen:
+        await screen.feed(events.Microphone(state="closed", name="usb"))
+        assert "Enter sends" not in screen.text
+        await screen.press("n")
+        assert f"Enter sends · {screen.main.state.keymap.label('talk')} talks" in screen.text
+
+
 async def test_the_welcome_offers_talking_only_with_a_microphone():
     async with running() as screen:
         assert "Press Space" in screen.text

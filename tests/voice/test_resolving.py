@@ -215,6 +215,13 @@ def test_a_short_chinese_name_is_not_resolved_in_doubt_or_in_dictation():
     assert mine.resolve("打开日治")[1] == {}
 
 
+def test_dictated_words_stay_words_unless_they_are_called_code():
+    mine = vocabulary()
+    mine.observe(events.ModesChanged(speak=False, dictate="clipboard"))
+    assert mine.resolve("Parse line by line")[0] == "Parse line by line"
+    assert mine.resolve("See the parse line function")[0] == "See the parse_line function"
+
+
 def test_chinese_names_are_hinted_in_sentences_and_the_rest_in_a_list():
     hints = in_chinese("草稿.md", "周报.md").hints("zh")
     assert hints.startswith("main.py、周报.md。读一下待办。在日志里加一条。")

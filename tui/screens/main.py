@@ -227,7 +227,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.meter.display = state.talking or state.woken
         self.meter.show(bars.meter(state))
         self.prompt.placeholder = f" {bars.placeholder(state)}"
-        if (caption := bars.caption(state)) != self._caption:
+        if (caption := bars.caption(state, has_draft=bool(self.prompt.text))) != self._caption:
             self._caption = self.box.border_title = caption
         colour = RED if state.microphone_open else role_colour(state.role)
         if colour != self._box_colour:
