@@ -186,8 +186,9 @@ class Turn:
             message = self.phrase("denied") if outcome.status == "denied" else as_text(outcome.summary)
             raise Unfinished(message, "denied", outcome)
         status = "timed_out" if outcome.status == "timed_out" else "failed"
-        why = (step.tool == "run_command" and tally(outcome.text)) or outcome.summary
-        raise Unfinished(self.phrase("failed", why=as_text(why.rstrip(".")) + "."), status, outcome)
+        if step.tool == "run_command" and status == "failed" and (tests := tally(outcome.text)):
+            raise Unfinished(self.phrase("tests_failed", tally=as_text(tests)), status, outcome)
+        raise Unfinished(self.phrase("failed", why=as_text(outcome.summary.rstrip(".")) + "."), status, outcome)
 
     async def read(self, path: str, before: Step) -> str:
         """A file's text for the model, which sees none without a card."""
@@ -235,8 +236,10 @@ class Turn:
         model = await self.model()
         return model.context - sum(tokens_in(turn.content) + 5 for turn in self._prompt(model, "", planning=True))
 
-    async def generate(self, instruction: str, max_tokens: int, **options: Any) -> AsyncGenerator[str]:
-        """The model's answer, as it comes. `options` are those of Call."""
+    async def generate(
+        self, instruction: str, max_tokens: int, *, alone: bool = False, **options: Any
+    ) -> AsyncGenerator[str]:
+        """The model's answer, as it comes. `alone` hides the conversation from it. `options` are those of Call."""
         model = await self.model()
         left = await self.room() - tokens_in(instruction)
         if left < min(max_tokens, 100):
@@ -245,6 +248,7 @@ class Turn:
             )
         think = self.session.settings.think and model.thinks and "schema" not in options
         prompt = self._prompt(model, instruction, planning="schema" in options)
+        prompt = [prompt[0], prompt[-1]] if alone else prompt
         call = Call(prompt, left if think else min(max_tokens, left), think=think, **options)
         self.model_name, self.cut_off = model.name, False
         before, pieces = self.tokens, 0

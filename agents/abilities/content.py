@@ -12,6 +12,7 @@ from ..steps import Step, Stop
 from ..turn import Turn
 from ..understanding.peeking import in_its_form
 from .cleaning import FENCE, code_in, in_fence, is_closed, is_looping, parse_error, prose_in
+from .definitions import with_a_call
 from .passages import named_part
 from .printing import words_to_print
 
@@ -25,7 +26,9 @@ async def fill(turn: Turn, step: Step) -> None:
     elif step.writes_code or (language and "described" in step.slots):
         if "write_code" not in turn.allowed:
             raise Stop(turn.phrase("no_role", tool="write_code"), "denied")
-        content = focus.code = await write_code(turn, step, await _task(turn, step, language), language)
+        content = await write_code(turn, step, await _task(turn, step, language), language)
+        is_run = language == "python" and any(later.tool == "run_command" and later.mend for later in turn.steps)
+        content = focus.code = with_a_call(content) if is_run else content
     elif "described" in step.slots:
         content = prose_in(await turn.write(f"{step.brief}\nGive only the file's text.", 1500))
     elif focus.code and (language or re.search("code|script|代码|脚本", step.brief)) and not focus.from_tool:
@@ -87,11 +90,15 @@ async def write_code(turn: Turn, step: Step, instruction: str, language: str) ->
     return code
 
 
-async def fenced(turn: Turn, step: Step, instruction: str, language: str, most: int = 0, fence: str = FENCE) -> str:
+async def fenced(
+    turn: Turn, step: Step, instruction: str, language: str, most: int = 0, fence: str = FENCE, *, alone: bool = False
+) -> str:
     """One block of code. Its fence is opened for the model, and the model is stopped where it closes."""
     path, text = str(step.arguments.get("path", "")), ""
     most = most or (3000 if (await turn.model()).capable else 900)
-    async with aclosing(turn.generate(instruction, most, opening=f"{fence}{language}\n", exact=True)) as pieces:
+    async with aclosing(
+        turn.generate(instruction, most, opening=f"{fence}{language}\n", exact=True, alone=alone)
+    ) as pieces:
         async for piece in pieces:
             text += piece
             if is_closed(text, fence):

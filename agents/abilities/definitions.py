@@ -46,3 +46,13 @@ def with_definition(text: str, code: str, language: str) -> str:
             return f"{text[: main.start()]}{code}\n\n{text[main.start() :]}"
     gap = "\n" * max(0, (3 if language == "python" else 2) - (len(text) - len(text.rstrip("\n"))))
     return text + gap * bool(text) + code
+
+
+def with_a_call(code: str) -> str:
+    """A program that only defines a function would do nothing when it is run."""
+    *rest, last = ast.parse(code).body or [None]
+    is_idle = all(isinstance(node, ast.FunctionDef | ast.Import | ast.ImportFrom) for node in rest)
+    if not is_idle or not isinstance(last, ast.FunctionDef) or len(last.args.args) > len(last.args.defaults):
+        return code
+    returns = any(isinstance(node, ast.Return) and node.value for node in ast.walk(last))
+    return f"{code}\n\n{f'print({last.name}())' if returns else f'{last.name}()'}\n"

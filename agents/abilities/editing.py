@@ -115,15 +115,21 @@ async def _by_model(turn: Turn, step: Step, text: str, request: str) -> str:
     region = text[start:end]
     plain = textwrap.dedent(region)
     instruction = f"{in_fence(plain, language)}\n{request}\nGive the corrected {'code' if language else 'text'}."
-    for reminder in ("", " Give all of it, with the lines that do not change."):
-        most = tokens_in(region) * 2 + 300
-        written = unwrapped(
-            await content.fenced(turn, step, instruction + reminder, language, most, fence_for(plain)), plain
+
+    async def attempt(reminder: str = "", *, alone: bool = False) -> str:
+        most, fence = tokens_in(region) * 2 + 300, fence_for(plain)
+        return unwrapped(
+            await content.fenced(turn, step, instruction + reminder, language, most, fence, alone=alone), plain
         )
-        if _SHRINKS.search(request) or not _loses_much(plain, written):
-            break
-    else:
-        raise Stop(turn.phrase("no_change", name=as_code(path)))
+
+    written = await attempt()
+    if written.split() == plain.split() and turn.session.thread.exchanges:
+        # Late in a conversation, a small model may only copy.
+        written = await attempt(alone=True)
+    if not _SHRINKS.search(request) and _loses_much(plain, written):
+        written = await attempt(" Give all of it, with the lines that do not change.")
+        if _loses_much(plain, written):
+            raise Stop(turn.phrase("no_change", name=as_code(path)))
     indent = region[: len(region) - len(region.lstrip(" \t"))] if plain != region else ""
     return text[:start] + _merged(region, textwrap.indent(written, indent)) + text[end:]
 

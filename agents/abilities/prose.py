@@ -6,6 +6,7 @@ import re
 from ...core import events as e
 from ...core.text import is_chinese
 from ..budget import clipped, parts_of, tokens_in
+from ..phrases import phrase
 from ..steps import Step, Stop
 from ..turn import Turn
 from .cleaning import prose_in
@@ -59,8 +60,11 @@ async def transform(turn: Turn, step: Step) -> None:
         result = prose_in(await speak(turn, _instruction(turn, step, text), 400, opening=opening))
     else:
         done: list[str] = []
+        # A small model may translate an earlier reply instead.
+        alone = step.tool == "translate" and not (await turn.model()).capable
         for part in await _parts(turn, text, limit):
-            done.append(prose_in(await speak(turn, _instruction(turn, step, part), tokens_in(part) * 4 + 60)))
+            instruction = _instruction(turn, step, part)
+            done.append(prose_in(await speak(turn, instruction, tokens_in(part) * 4 + 60, alone=alone)))
         result = "\n".join(done)
         # A small model may copy the text, or its own last reply.
         if step.tool != "translate" and result.split() in (text.split(), turn.session.thread.last_reply.split()):
@@ -101,14 +105,17 @@ def _order(step: Step) -> str:
 def _instruction(turn: Turn, step: Step, text: str) -> str:
     order = _order(step).replace(step.slots.get("file", "\0"), turn.phrase("the_text"))
     if step.tool in ("rewrite", "compose"):
+        # The text keeps its language, whichever the request is in.
+        closing = phrase("ask_rewrite", is_chinese(text))
         sentences = len(re.findall(r"\w[.!?](?:\s|$)", text))
         if _SHORTER.search(order) and not _A_LENGTH.search(order) and sentences > 2:
             # With no figure to meet, a small model copies the text.
             return f"{order} Rewrite this text to be more concise, in {sentences // 2} short sentences:\n\n{text}"
         if not turn.steps.index(step) and turn.session.thread.ends_with(text):
-            return f"{order}\n{turn.phrase('ask_rewrite')}"
+            return f"{order}\n{closing}"
         if "text" in step.arguments and "\n" not in text:
             return f'{order} "{text}"\nGive only the whole new text.'
+        return f"{text.strip()}\n\n{order}\n{closing}"
     if step.tool == "summarize" and _NO_SUMMARY.search(order):
         return f"{text.strip()}\n\n{order}"
     if step.tool != "translate":

@@ -13,14 +13,14 @@ _GREATEST = r"\b(?:most|highest|biggest|largest|dearest)\b|最(?:多|高|大|贵
 # Any other word may be a condition, such as "before June", that is not understood here.
 _ASKING = re.compile(
     rf"{_ADDING_UP}|{_LEAST}|{_GREATEST}|\b(?:how much|spen[dt]|spending|costs?|expensive|did|ha(?:ve|s)|got|all|come|"
-    r"amounts?|column|file|please|tell|up|add|things?|left|according)\b|多少钱?|[花用]了|哪[个项样种]?|什么|[我的里是中]",
+    r"amounts?|sold|sells?|column|file|please|tell|up|add|things?|left|according)\b|多少钱?|[花用]了|哪[个项样种]?|什么|[我的里是中]",
     re.IGNORECASE,
 )
 _LOOKING_UP = re.compile(r"\b(?:how many|about|stock)\b|[有几呢]", re.IGNORECASE)
 # Words of a question, and the names of the columns that they point to.
 _HINTS = {
     r"cheap|expensive|dear|cost|spen|便宜|贵|花": r"price|cost|amount|价|金额",
-    r"fewest|(?:most|least) of|最[多少]": r"quantity|qty|count|stock|数量|库存",
+    r"fewest|(?:most|least) of|sold|最[多少]": r"quantity|qty|count|units|sold|stock|数量|库存",
 }
 _AMOUNT = re.compile(r" *[$£€¥￥]?(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?) *")
 _NO_QUANTITY = re.compile(r"(?:^|[\W_])(?:id|no|number|year|month|day|date)$|编号|序号|[年月]份?$|日期", re.IGNORECASE)

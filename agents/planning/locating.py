@@ -183,7 +183,7 @@ class Locator:
         focus = self._turn.focus
         lines = focus.text[:5000].splitlines() if focus.from_tool and not focus.source else []
         found = [self.finder.exact(line.partition(":")[0].strip()) for line in lines if line.strip()]
-        return list(dict.fromkeys(paths[0] for paths in found if len(paths) == 1))
+        return list(dict.fromkeys(paths[0] for paths in found if len(paths) == 1 and not os.path.isabs(paths[0])))
 
     async def file(self, intent: Intent) -> str:
         if path := await self.named(intent):

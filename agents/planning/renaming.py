@@ -6,7 +6,7 @@ import re
 from ..steps import Stop
 from ..understanding.finder import written_name
 from ..understanding.intent import Intent
-from ..understanding.peeking import MOST_SOURCES, files_using, sources
+from ..understanding.peeking import MOST_SOURCES, files_defining, files_using, sources
 from .draft import Draft
 
 _MOST_FILES = 12
@@ -14,7 +14,7 @@ SYMBOL = r"[A-Za-z]+(?:_[A-Za-z0-9]+)+|[a-z]+[A-Z][A-Za-z0-9]*"
 _NOT_EVERYWHERE = re.compile(r"\b(?:(?:this|that) file|here|inside|only|just in)\b", re.IGNORECASE)
 _KIND = r"(?:function|method|variable|constant)"
 _RENAMING = re.compile(
-    rf"(?i:(?:\w+\W+){{0,3}}rename (?:the )?(?:{_KIND} )?)(?P<old>{SYMBOL}|[a-z]+(?: [a-z]+){{1,2}}?)(?: {_KIND})?"
+    rf"(?i:(?:\w+\W+){{0,3}}rename (?:the )?(?:{_KIND} )?)(?P<old>{SYMBOL}|[a-z]+(?: [a-z]+){{0,2}}?)(?: {_KIND})?"
     r" to (?P<new>[A-Za-z_]\w*(?: \w+){0,2}?)"
     r"(?: instead| too| as well| for me| now| thanks| throughout| everywhere"
     r"| in (?:all|every|the whole) \w+| across the \w+)*"
@@ -33,6 +33,9 @@ async def renames_a_symbol(draft: Draft, intent: Intent) -> bool:
     if finder.mentioned(old) or _NOT_EVERYWHERE.search(intent.order) or {"in", "and"} & set(new):
         return False
     old = old.replace(" ", "_")
+    if old.isalpha() and old.islower() and not await asyncio.to_thread(files_defining, old, finder.root, finder.names):
+        # One plain word may be anywhere in the code without being a name in it.
+        return False
     if not (paths := await asyncio.to_thread(files_using, old, finder.root, finder.names)):
         return False
     if len(paths) > _MOST_FILES or len(sources(finder.names)) > MOST_SOURCES:

@@ -24,6 +24,10 @@ _NOT_THE_TERM = re.compile(
 )
 _FOR_ANOTHER = re.compile(r"""["”」`'] ?(?:to|with|for|into|[改替换]+[成为]) ?["“「`']""")
 _BEFORE_A_TARGET = re.compile(r"(?:\b(?:to|in|into|as)|[到进成为]) ?$", re.IGNORECASE)
+_BEFORE_A_SOURCE = re.compile(r"\b(?:rename|move|copy) $", re.IGNORECASE)
+_ADDS_THAT = re.compile(r"(?:\w+\W+){0,2}add that ((?:I|we|you|they|s?he|it|there|the|my|our) .*\w)\W*", re.IGNORECASE)
+_SAVED_AS = re.compile(r"存[为成](?!一?[个份]|文[件档本])([^\s，。]{2,20}?)吧?。?$")
+_OVERWRITES = re.compile(r"\b(?:overwrite|replace) (.+?) with\b", re.IGNORECASE)
 _TAKES_OFF = re.compile(r"\b(?:take|cross|tick|strike|scratch|knock|leave|cut)\b", re.IGNORECASE)
 _CARRYING_ON = re.compile(
     r"\b(?:oh|um|and|also|plus|too|as well|now|then|what about)\b|还有|也.*|[那呢,，.。?？!]", re.I
@@ -71,6 +75,9 @@ def _mend_addition(order: str, slots: dict[str, str]) -> None:
     if detail := _A_DETAIL.search(order):
         slots.pop("text", None)
         slots["detail"] = detail[1]
+    elif "file" not in slots and (clause := _ADDS_THAT.fullmatch(order)):
+        slots.pop("detail", None)
+        slots["text"] = clause[1]
     elif (text := slots.get("text")) and (file := slots.get("file")) and not _QUOTED.search(order):
         # Every word up to "to the list" belongs to the item.
         rest = re.search(rf"{re.escape(text)}((?: [a-z]+){{1,3}}?) (?:to|onto|into) {re.escape(file)}", order)
@@ -111,6 +118,10 @@ def _mend_deletion(order: str, slots: dict[str, str]) -> None:
 def _mend_saving(order: str, slots: dict[str, str]) -> None:
     if slots.keys() == {"file"} and _BEFORE_A_TARGET.search(order.partition(slots["file"])[0]):
         slots["to"] = slots.pop("file")
+    elif "to" not in slots and (name := _SAVED_AS.search(order) or _OVERWRITES.search(order)):
+        slots["to"] = name[1]
+        if slots.get("file", "\0") in name[1]:
+            del slots["file"]
 
 
 def _find_given_text(order: str, slots: dict[str, str]) -> None:
@@ -177,6 +188,10 @@ def _find_destination(order: str, slots: dict[str, str], finder: Finder) -> None
     if "to" in slots and not (is_mistaken and _BEFORE_A_TARGET.search(order.partition(slots["file"])[0])):
         return
     if new := [name for name in written_names(order) if name[0] != "." and not finder.exact(name)]:
+        if _BEFORE_A_SOURCE.search(order.partition(new[-1])[0]):
+            # It is not there, perhaps misheard, and no other file must be moved in its place.
+            slots["file"] = new[-1]
+            return
         rest = order.replace(new[-1], " ")
         sources = finder.mentioned(rest) or finder.by_words(" ".join(re.findall(r"\b(?:the|my) \w+", rest)))
         if slots.get("file") == new[-1] and not sources and _BEFORE_A_TARGET.search(order.partition(new[-1])[0]):

@@ -61,7 +61,8 @@ def read_examples() -> list[list[Example]]:
         elif path.stem == "chains":
             requests += [request for line in text.splitlines() for request in _conversation(line)]
         else:
-            requests += [[Example(path.stem, *line.split(" => ", 1))] for line in text.splitlines()]
+            lines = (line.partition(" => ") for line in text.splitlines())
+            requests += [[Example(path.stem, marked, command)] for marked, _, command in lines]
     return requests
 
 

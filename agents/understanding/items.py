@@ -94,6 +94,10 @@ def _fitting(items: dict[int, set[str]], thing: str) -> list[int]:
 
 def item_called(text: str, words: str) -> str | None:
     """The one item that the words name, without its bullet."""
+    if "\n" not in text.strip():
+        # "Three names: Ash, Elm and Oak."
+        things = _BETWEEN_ITEMS.split(re.split("[:：]", text[:1000])[-1].strip(" .。\n"))
+        text = "\n".join(things) if len(things) > 2 and max(map(_size, things)) <= _LONGEST_THING else ""
     found = named_items(text, words)
     return entries(text)[found[0]].strip('"“”* ') if len(found) == 1 else None
 

@@ -252,3 +252,42 @@ def test_a_new_test_keeps_the_imports_that_it_needs():
     code = "import pytest\nfrom decimal import Decimal\n\ndef test_b():\n    pytest.approx(Decimal(1))\n"
     added = with_test("import os\n\n\ndef test_a():\n    pass\n", code, lambda _: [])
     assert added.startswith("import pytest\nfrom decimal import Decimal\nimport os\n")
+
+
+async def test_an_edit_that_only_copied_is_tried_without_the_conversation(workspace):
+    async with Client(workspace, "Hi.", "x = 1\n", "x = 2\n", role="coder", files={"a.py": "x = 1\n"}) as sayso:
+        await sayso.ask("Why is the sky blue?")
+        await sayso.ask("Make a.py more readable")
+    assert [len(call.prompt) for call in sayso.model.calls[1:]] == [4, 2]
+    assert (workspace / "a.py").read_text() == "x = 2\n"
+
+
+async def test_a_program_that_is_to_be_run_does_something(workspace):
+    async with Client(workspace, "def roll():\n    return 4\n", role="coder") as sayso:
+        assert (await sayso.ask("write dice.py that rolls a die, and run it")).output == "4\n"
+
+
+async def test_a_name_that_is_not_there_moves_no_other_file(workspace):
+    assert await after(workspace, LISTS, "Rename odd.txt to with tax and jobs.md") == LISTS
+
+
+async def test_a_function_of_one_word_is_renamed(workspace):
+    files = await after(
+        workspace, {"a.py": "def cut():\n    pass\n", "b.py": "from a import cut\n"}, "Rename cut to trim"
+    )
+    assert files == {"a.py": "def trim():\n    pass\n", "b.py": "from a import trim\n"}
+
+
+@pytest.mark.parametrize(
+    ("requests", "files"),
+    [
+        (["保存为停课通知"], {"停课通知.txt": "First.\n"}),
+        (
+            ["Add that they can collect it on Friday", "Save it as a.txt"],
+            {"a.txt": "First. They can collect it on Friday.\n"},
+        ),
+        (["Save it as notice.txt", "Write a poem", "Overwrite the notice with that"], {"notice.txt": "Second.\n"}),
+    ],
+)
+async def test_a_text_is_saved_where_it_was_said(workspace, requests, files):
+    assert await after(workspace, {}, "Write a note", *requests, replies=["First.", "Second."], role="writer") == files

@@ -1,6 +1,6 @@
 import pytest
 
-from sayso.agents.understanding.items import as_items, without_items
+from sayso.agents.understanding.items import as_items, item_called, without_items
 
 
 @pytest.mark.parametrize(
@@ -35,3 +35,11 @@ def test_new_items_take_the_form_of_the_list(text, words, added):
 )
 def test_only_an_item_that_is_clearly_meant_goes(words, left):
     assert without_items("milk\noat milk\nred pens\nblue pens\n", words) == left
+
+
+@pytest.mark.parametrize(
+    ("text", "item"),
+    [("1. Ash\n2. Elm\n3. Oak", "Elm"), ("Three names: Ash, Red Elm and Oak.", "Red Elm"), ("Well, it depends.", None)],
+)
+def test_an_item_of_a_reply_is_found_by_its_place(text, item):
+    assert item_called(text, "the second one") == item
