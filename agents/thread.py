@@ -38,6 +38,8 @@ class Focus:
 
     # The files that came up, the latest last.
     files: tuple[str, ...] = ()
+    # The folder that was last listed.
+    listed: str = ""
     seen: Seen | None = None
     # The latest result: a reply, a file's text or a command's output.
     text: str = ""

@@ -215,6 +215,8 @@ class Turn:
         focus, arguments = self.focus, step.arguments
         if step.tool == "run_command" and outcome.status != "denied":
             focus.command, focus.command_failed = arguments["command"], outcome.status == "failed"
+        if step.tool == "list_files" and outcome.status == "done":
+            focus.listed = "" if (path := arguments.get("path", ".")) == "." else path
         if outcome.status != "done":
             if outcome.text:
                 focus.hold(outcome.text, from_tool=True)

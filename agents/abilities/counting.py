@@ -1,9 +1,10 @@
-"""Counting the words or lines of a text, or the entries of a log, which no small model can do."""
+"""Counting the words or lines of a text, or the entries of a list or a log, which no small model can do."""
 
 import re
 from typing import NamedTuple
 
 from ...core.text import HAN
+from ..understanding.items import entries, is_list
 from ..understanding.keywords import keywords
 from ..understanding.rows import is_log
 
@@ -14,13 +15,14 @@ _HOW_MANY = re.compile(
 )
 _IN_ENGLISH = {"字": "word", "行": "line", "错误": "error", "警告": "warning"}
 _ASKING = re.compile(
-    r"\b(?:ha(?:s|ve)|got|(?<!are )long|total|altogether|now|tell|so|far|log|file|text)\b|[一总]共|现在|里面?", re.I
+    r"\b(?:ha(?:s|ve)|got|(?<!are )long|total|altogether|now|tell|so|far|log|list|file|text)\b|[一总]共|现在|里面?",
+    re.I,
 )
 _UNITS = {"word": rf"[{HAN}]|[^\W{HAN}][^\s{HAN}]*", "line": r"(?m)^.+|^\n"}
 
 
 class Count(NamedTuple):
-    # "word", "line", or the word that the counted lines have.
+    # "word", "line", "item", or the word that the counted lines have.
     what: str
     number: int
 
@@ -39,6 +41,8 @@ def count_asked_for(text: str, question: str) -> Count | None:
         return None
     if what in _UNITS:
         return Count(what, sum(1 for _ in re.finditer(_UNITS[what], text)))
+    if what in ("item", "thing", "entrie", "name") and is_list(text):
+        return Count("item", len(entries(text)))
     # A log may write "warning" as WARN.
     marked = re.compile(rf"(?im)^.*\b(?:{what}s?|{what.removesuffix('ing')})\b")
     return Count(what, number) if is_log(text) and (number := len(marked.findall(text))) else None

@@ -24,7 +24,7 @@ class Answer(NamedTuple):
 def looked_up(text: str, question: str, *, chinese: bool, is_settings: bool) -> Answer | None:
     """Blocks."""
     if count := count_asked_for(text, question):
-        key = f"count_{count.what}s" if count.what in ("word", "line") else "count_entries"
+        key = f"count_{count.what}s" if count.what in ("word", "line", "item") else "count_entries"
         return Answer(phrase(key, chinese, **count._asdict()), str(count.number))
     if is_settings:
         setting = setting_asked_for(text, question)

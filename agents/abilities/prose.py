@@ -57,7 +57,9 @@ async def transform(turn: Turn, step: Step) -> None:
         while len(parts := await _parts(turn, text, limit)) > 1:
             text = await _notes(turn, parts)
         opening = "总结：" if turn.chinese and step.tool == "summarize" else ""
-        result = prose_in(await speak(turn, _instruction(turn, step, text), 400, opening=opening))
+        # Asked for a summary in Chinese, a small model goes on to translate the whole.
+        short = bool(opening) and not (await turn.model()).capable
+        result = prose_in(await speak(turn, _instruction(turn, step, text), 400, short=short, opening=opening))
     else:
         done: list[str] = []
         # A small model may translate an earlier reply instead.

@@ -58,20 +58,22 @@ class Models:
         call = replace(call, think=call.think and model.thinks, max_tokens=max(call.max_tokens, 1))
         seconds = deadline(call)
         ends = asyncio.get_running_loop().time() + seconds
-        finished = False
-        async with aclosing((await self.server()).stream(model, call)) as chunks:
+        server, has_begun, finished = await self.server(), False, False
+        async with aclosing(server.stream(model, call)) as chunks:
             while True:
                 try:
                     async with asyncio.timeout_at(ends):
                         chunk = await anext(chunks, None)
                 except TimeoutError:
+                    if not has_begun and isinstance(server, OllamaServer):
+                        await server.unload(model)
                     raise DeadlineError(
                         f"{model.name} did not finish within {seconds:.0f} seconds, and was stopped.",
                         "Try again, or choose a smaller model with /model.",
                     ) from None
                 if chunk is None:
                     break
-                finished = chunk.tokens is not None
+                has_begun, finished = True, chunk.tokens is not None
                 yield chunk
         if not finished:
             raise SaysoError("The model server stopped before the reply was complete.", "Try again.")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import AsyncGenerator, Generator
-from contextlib import aclosing, contextmanager
+from contextlib import aclosing, contextmanager, suppress
 from typing import Any, cast
 
 import httpx
@@ -105,6 +105,12 @@ class OllamaServer:
             async with aclosing(cast(AsyncGenerator[ollama.ChatResponse], parts)) as parts:
                 async for part in parts:
                     yield _chunk(part)
+
+    async def unload(self, model: ModelInfo) -> None:
+        """Ollama's runner can hang, and then answers nobody until the model is loaded afresh."""
+        with suppress(httpx.HTTPError):
+            body = {"model": ollama_name(model.name), "keep_alive": 0}
+            await self._http.post("/api/generate", json=body, timeout=ANSWER_SECONDS)
 
     async def close(self) -> None:
         self._service.release()

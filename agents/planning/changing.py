@@ -13,7 +13,7 @@ from ..thread import Question
 from ..understanding.finder import FOLDER_WORD, is_pronoun, written_name
 from ..understanding.intent import Intent
 from ..understanding.peeking import is_a_letter
-from .draft import Draft
+from .draft import BESIDE_IT, Draft
 from .lists import take_for_an_item
 from .renaming import SYMBOL, renames_a_symbol
 from .talk import TO_DO, changes_a_to_do, remember
@@ -27,7 +27,7 @@ _A_NEW_TEST = re.compile(
 _EMPTIES = re.compile(r"\b(?:clear|empty)\b(?! out| away| (?:file|folder|director))|清空", re.IGNORECASE)
 _AFTER_THE_END = re.compile(r"\b(?:p\.? ?s|postscript|append|bottom|end|under|below|after)\b|末尾|最后", re.I)
 _AS_WRITTEN = re.compile(r"[=(){}<>:：;#\"“'`\n]|\bimport\b")
-_RENAME = re.compile(r"renam|\bcall|\bname|same (?:folder|place)|同一个|改名|命名|改成|改为|叫", re.IGNORECASE)
+_RENAME = re.compile(r"renam|\bcall|\bname|改名|命名|改成|改为|叫", re.IGNORECASE)
 
 
 async def append(draft: Draft, intent: Intent) -> None:
@@ -135,7 +135,7 @@ def _destination(draft: Draft, intent: Intent, source: PurePosixPath, *, into: b
         return f"{name}/{source.name}"
     name += "" if "." in name else source.suffix
     # A file that is only given a new name stays in its folder.
-    return str(source.parent / name) if _RENAME.search(intent.order) else name
+    return str(source.parent / name) if _RENAME.search(intent.order) or BESIDE_IT.search(intent.order) else name
 
 
 async def delete(draft: Draft, intent: Intent) -> None:
@@ -150,6 +150,8 @@ async def delete(draft: Draft, intent: Intent) -> None:
 async def mkdir(draft: Draft, intent: Intent) -> None:
     if not (path := draft.files.destination(intent)):
         raise Question(draft.turn.phrase("where_to"), intent, "to")
+    if "/" not in path and (parent := draft.folder_named(intent, path)):
+        path = f"{parent}/{path}"
     draft.add("make_folder", intent, path=path)
     draft.files.expect(path, is_folder=True)
 

@@ -19,9 +19,14 @@ _FORMAT = re.compile(
 _IN_A_FOLDER = re.compile(
     r"\b(?:in|inside|under|into) (?:the |my )?([\w./-]+)|在 ?([\w./-]+?) ?(?:文件夹|目录|[里下中])", re.IGNORECASE
 )
-_IN_THERE = re.compile(
-    r"\b(?:in|inside) (?:it|there|th(?:at|e) new folder|that folder|the folder (?:you|we|I))\b|在里[面头]|在那里",
+_IN_THERE = re.compile(r"\b(?:in|inside) (?:it|there)\b|在里[面头]|在那里", re.IGNORECASE)
+_IN_THAT_FOLDER = re.compile(
+    r"\b(?:in|inside) (?:there\b|th(?:at|e) new folder|that folder|the folder (?:you|we|I)\b)"
+    r"|(?:那个|新建?的?)(?:文件夹|目录)[里下中]",
     re.IGNORECASE,
+)
+BESIDE_IT = re.compile(
+    r"\b(?:same (?:folder|place|directory)|next to it|beside it|alongside)|同一个?(?:文件夹|目录)|旁边", re.I
 )
 
 
@@ -88,7 +93,7 @@ class Draft:
         if not path and (name := written_name(intent.order)) and not self.finder.exact(name):
             path = name
         path = path or next(iter(_WHOLE_NAME.findall(intent.order)), None)
-        if path and "/" not in path and (folder := self._folder_named(intent, path)):
+        if path and "/" not in path and (folder := self.folder_named(intent, path)):
             path = f"{folder}/{path}"
         if not path or self.files.is_folder(path):
             folder = f"{path.rstrip('/')}/" if path else ""
@@ -99,12 +104,15 @@ class Draft:
             return found[0]
         return path + suffix if is_bare and not self.files.exists(path) else path
 
-    def _folder_named(self, intent: Intent, name: str) -> str | None:
+    def folder_named(self, intent: Intent, name: str) -> str | None:
         order = intent.order.replace(intent.slots.get("text") or "\0", " ")
-        if there := _IN_THERE.search(order):
-            folder = self.files.last_folder() if "folder" in there[0] else self.finder.current
-            if folder and self.files.is_folder(folder):
-                return folder
+        current = self.finder.current
+        if _IN_THERE.search(order) and current and self.files.is_folder(current):
+            return current
+        if _IN_THAT_FOLDER.search(order) and (folder := self.files.last_folder()):
+            return folder
+        if BESIDE_IT.search(order) and "/" in current:
+            return current.rpartition("/")[0]
         said = (english or chinese for english, chinese in _IN_A_FOLDER.findall(order))
         return next((folder for folder in said if folder != name and self.files.is_folder(folder)), None)
 

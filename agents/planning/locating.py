@@ -218,8 +218,8 @@ class Locator:
         return next((path for path in self.finder.names.folders[:500] if _says(words, path.rpartition("/")[2])), None)
 
     def last_folder(self) -> str | None:
-        came_up = (*self._turn.focus.files, *self._planned_folders)
-        return next((path for path in reversed(came_up) if self.is_folder(path)), None)
+        came_up = (self._turn.focus.listed, *self._turn.focus.files, *self._planned_folders)
+        return next((path for path in reversed(came_up) if path and self.is_folder(path)), None)
 
     def destination(self, intent: Intent) -> str | None:
         """A new name, or a folder that is there."""

@@ -291,3 +291,26 @@ async def test_a_function_of_one_word_is_renamed(workspace):
 )
 async def test_a_text_is_saved_where_it_was_said(workspace, requests, files):
     assert await after(workspace, {}, "Write a note", *requests, replies=["First.", "Second."], role="writer") == files
+
+
+@pytest.mark.parametrize(
+    ("requests", "path"),
+    [
+        (["read conf/a.ini", "Copy it to b.ini, next to it"], "conf/b.ini"),
+        (["read conf/a.ini", "Save that in the same folder as b.txt"], "conf/b.txt"),
+        (["What's in conf?", "Make a folder in there called old", "Create b.txt in that folder"], "conf/old/b.txt"),
+        (["新建一个叫 old 的文件夹", "read conf/a.ini", "把它存到刚才那个文件夹里，叫 b.txt"], "old/b.txt"),
+    ],
+)
+async def test_something_new_goes_in_the_folder_that_was_pointed_to(workspace, requests, path):
+    assert (await after(workspace, {"conf/a.ini": "x = 1\n"}, *requests)).keys() == {"conf/a.ini", path}
+
+
+def test_the_items_of_a_list_are_counted():
+    assert count_asked_for(LISTS["jobs.md"], "How many things are on that list now?") == Count("item", 3)
+
+
+async def test_a_chinese_summary_that_runs_on_is_saved_up_to_its_first_paragraph(workspace):
+    first = "".join(chr(0x4E00 + n) for n in range(110)) + "。"
+    files = await after(workspace, LISTS, "总结 jobs.md 并保存到 a.txt", replies=[[first, "\n\n", "另一段。"]])
+    assert files["a.txt"] == first + "\n"

@@ -1,4 +1,5 @@
 import asyncio
+import time
 
 import pytest
 from support.model_server import FakeModelServer, free_port
@@ -145,6 +146,16 @@ async def test_the_deadline_is_fixed(models, server, monkeypatch, line):
     server.routes["/api/chat"] = lambda body: endless(server, line)
     with pytest.raises(DeadlineError):
         await reply(models)
+
+
+async def test_a_model_that_never_answers_is_loaded_afresh(models, server, monkeypatch):
+    monkeypatch.setattr(library, "deadline", lambda call: 0.2)
+    asked = []
+    server.routes["/api/chat"] = lambda body: time.sleep(1) or []
+    server.routes["/api/generate"] = lambda body: asked.append(body) or {}
+    with pytest.raises(DeadlineError):
+        await reply(models)
+    assert asked == [{"model": "small", "keep_alive": 0}]
 
 
 async def test_closing_the_stream_hangs_up(models, server):
