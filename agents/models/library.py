@@ -65,7 +65,7 @@ class Models:
                     async with asyncio.timeout_at(ends):
                         chunk = await anext(chunks, None)
                 except TimeoutError:
-                    if not has_begun and isinstance(server, OllamaServer):
+                    if not has_begun:
                         await server.unload(model)
                     raise DeadlineError(
                         f"{model.name} did not finish within {seconds:.0f} seconds, and was stopped.",

@@ -100,6 +100,9 @@ class OpenAIServer:
             tokens = tokens or Tokens(prompt=call.prompt_bytes // _BYTES_A_TOKEN, reply=pieces)
             yield replace(start.rest(), tokens=tokens, cut_off=finish == "length")
 
+    async def unload(self, model: ModelInfo) -> None:
+        """This protocol has no way to ask for it."""
+
     async def close(self) -> None:
         await self._client.close()
 

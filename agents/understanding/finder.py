@@ -207,6 +207,7 @@ def _words(text: str) -> list[str]:
 
 def _said(phrase: str) -> set[str]:
     # "To do" and "read me" are one word in a name.
+    phrase = re.sub(r"(?i)\bread me (?=(?:the|my|that|what|it|everything)\b)", "", phrase)
     joined = {a + b for a, b in pairwise(_words(phrase)) if (a + b).isascii()}
     words = set(_words(_FILLER.sub(" ", phrase)))
     return words | joined | {number for month, number in _MONTHS.items() if month in words}

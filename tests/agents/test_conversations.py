@@ -314,3 +314,9 @@ async def test_a_chinese_summary_that_runs_on_is_saved_up_to_its_first_paragraph
     first = "".join(chr(0x4E00 + n) for n in range(110)) + "。"
     files = await after(workspace, LISTS, "总结 jobs.md 并保存到 a.txt", replies=[[first, "\n\n", "另一段。"]])
     assert files["a.txt"] == first + "\n"
+
+
+async def test_being_read_to_is_not_about_the_readme(workspace):
+    async with Client(workspace, files=LISTS | {"README.md": "x\n"}) as sayso:
+        turn = await sayso.ask("Add rice to shopping.txt and then read me the whole thing")
+    assert [card.arguments["path"] for card in turn.cards] == ["shopping.txt"] * 2

@@ -88,6 +88,9 @@ class ScriptedModel:
         finally:
             self.streaming -= 1
 
+    async def unload(self, model):
+        pass
+
     async def close(self):
         pass
 
