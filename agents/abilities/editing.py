@@ -91,12 +91,13 @@ async def _without_entry(turn: Turn, text: str, words: str, order: str, path: st
     """For words that are not on the list as they were said. None if the text is no list."""
     if not (listed := await asyncio.to_thread(entries, text)):
         return None
-    if _THAT_ENTRY.fullmatch(words) and (line := singled_out(text, order)):
+    if _THAT_ENTRY.fullmatch(words) and (line := await asyncio.to_thread(singled_out, text, order)):
         return text[: line[0]] + text[line[1] + 1 :]
     if is_chinese(words) != is_chinese(text) and len(listed) > 1:
         (best, index), (next_best, _), *_ = await ranked(turn, list(listed.values()), words)
         if best > _ALIKE and best > next_best + _CLEAR_LEAD:
-            return "\n".join(line for at, line in enumerate(text.split("\n")) if at != list(listed)[index])
+            gone = list(listed)[index]
+            return "\n".join(line for at, line in enumerate(text.split("\n")) if at != gone)
     raise Stop(turn.phrase("not_on_it", name=as_code(path)), "done")
 
 

@@ -18,10 +18,10 @@ _ONLY_ASKING = re.compile(
 
 def with_item_done(text: str, words: str, request: str) -> str:
     """What is done gets a tick if it has a box. Otherwise it goes."""
-    lines, named = text.split("\n"), named_items(text, words)
+    lines, listed, named = text.split("\n"), entries(text), named_items(text, words)
     for at in named:
         # The "take" of "take the bins out" is no order.
-        request = re.sub(re.escape(entries(text)[at].strip()), " ", request, flags=re.IGNORECASE)
+        request = re.sub(re.escape(listed[at].strip()), " ", request, flags=re.IGNORECASE)
     if _TICKS.search(request) and not _DELETES.search(request) and any(_BOX.match(lines[at]) for at in named):
         return "\n".join(_BOX.sub(r"\1[x]", line) if at in named else line for at, line in enumerate(lines))
     return without_items(text, words)

@@ -81,9 +81,10 @@ async def _amended(turn: Turn, step: Step, text: str) -> str | None:
     if "in_place" in step.slots and (edited := await asyncio.to_thread(literal_edit, text, step.brief, step.slots)):
         return edited
     order = _order(step)
-    if not (dictated_point(order) or adds_a_point(order)) or (await turn.model()).capable:
+    point = dictated_point(order)
+    if not (point or adds_a_point(order)) or (await turn.model()).capable:
         return None
-    if point := dictated_point(order):
+    if point:
         return with_sentence(text, point)
     shown = "" if turn.session.thread.ends_with(text) else f"{clipped(text, 300)}\n\n"
     edited = with_point(text, prose_in(await turn.write(f"{shown}{order}\nGive only the one sentence to add.", 80)))
