@@ -26,7 +26,7 @@ _AGAIN = re.compile(
 )
 _DO_IT = re.compile(r"(?:\w+\W+)?do (?:it|that|the same) (?:in|to|for|with)\b", re.IGNORECASE)
 _CARRIES_ON = re.compile(r"\b(?:too|as well|also|same|instead)\b|也|还有|再", re.IGNORECASE)
-_LOOKS = re.compile(r"(?:read|show me|open) (?:the|my|\S+\.\w)|[看读]一?下|打开", re.IGNORECASE)
+_LOOKS = re.compile(r"(?:read|show me) (?!me\b)|open (?:the|my|\S+\.\w)|[看读]一?下|打开", re.IGNORECASE)
 _NOW = r"(?:(?:and|now|then|ok|okay|oh|also|please)\W+)*"
 _SO_MANY = re.compile(
     rf"{_NOW}make (?:it|that) (\d+(?:\.\d+)?) ((?!instead|please|then)[a-z]+ [a-z]+)\W*", re.IGNORECASE

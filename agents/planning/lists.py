@@ -37,9 +37,8 @@ _OF_SEVERAL = re.compile(r"\b(?:those|them|two)\b|两个", re.IGNORECASE)
 async def take_for_an_item(draft: Draft, intent: Intent) -> bool:
     """Makes the intent an edit, if what it does away with is on a list: the one that it names, or the one in view."""
     finder, order = draft.finder, intent.order[:400]
-    if not (intent.action == "delete" or REMOVAL.search(order) or _NO_LONGER.search(order)):
-        return False
-    if _NOT_DONE.search(order):
+    is_implied = _NO_LONGER.search(order) and not _NOT_DONE.search(order)
+    if not (intent.action == "delete" or REMOVAL.search(order) or is_implied):
         return False
     if named := finder.mentioned(order):
         if len(named) > 1 or not _OFF_A_LIST.search(order):

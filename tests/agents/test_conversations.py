@@ -320,3 +320,13 @@ async def test_being_read_to_is_not_about_the_readme(workspace):
     async with Client(workspace, files=LISTS | {"README.md": "x\n"}) as sayso:
         turn = await sayso.ask("Add rice to shopping.txt and then read me the whole thing")
     assert [card.arguments["path"] for card in turn.cards] == ["shopping.txt"] * 2
+
+
+async def test_an_item_that_is_not_done_can_still_be_deleted(workspace):
+    files = await after(workspace, LISTS, "read jobs.md", "Delete the shed one, it is not done")
+    assert files == LISTS | {"jobs.md": LISTS["jobs.md"].replace("- Paint the shed\n", "")}
+
+
+async def test_reading_a_loosely_named_file_is_no_answer_to_which_one_to_delete(workspace):
+    files = {"plan-north.md": "a\n", "plan-south.md": "b\n"}
+    assert await after(workspace, files, "delete the plan", "read plan north") == files
